@@ -8,6 +8,8 @@ extras = "$(strip .[$(1)$(if $(TOOLKIT),$(COMMA)$(TOOLKIT))])"
 CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cuh' '*.c' '*.cpp' '*.cu')
 PYTEST = .venv/bin/python -m pytest --numprocesses auto --dist worksteal
 GPU_WHEELS ?= .gpu-wheels
+GPU_PYTHON ?= 3.12
+GPU_MACHINE ?= x86_64
 REPORT ?= gpu-report.md
 
 .PHONY: demo test test-slow lint bench gpu-check gpu-wheels
@@ -36,12 +38,13 @@ bench: .venv-bench/ready
 gpu-check:
 	GPU_WHEELS="$(abspath $(GPU_WHEELS))" $(PYTHON) tests/gpu_check "$(REPORT)" $(PYTEST_ARGS)
 
-# Pure wheels for the oldest Python serve the newer ones too.
+# GPU_PYTHON is the version of Python on the GPU's machine, since the kernel's sockets are compiled.
 gpu-wheels:
 	rm -f "$(GPU_WHEELS)"/*.whl
-	$(PYTHON) -m pip download --quiet --dest "$(GPU_WHEELS)" --only-binary :all: --platform any \
-	  --python-version 3.11 'ipython>=7.34' 'cuda-pathfinder>=1.8.1' filelock platformdirs \
-	  typing-extensions pytest pytest-xdist hypothesis
+	$(PYTHON) -m pip download --quiet --dest "$(GPU_WHEELS)" --only-binary :all: \
+	  --python-version $(GPU_PYTHON) $(foreach tag,_2_28 _2_26 2014,--platform manylinux$(tag)_$(GPU_MACHINE)) \
+	  'ipython>=7.34' 'cuda-pathfinder>=1.6.0' filelock platformdirs typing-extensions \
+	  ipykernel nbclient pytest pytest-xdist hypothesis
 
 .venv-demo/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

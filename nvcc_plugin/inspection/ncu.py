@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from nvcc_plugin import process
 from nvcc_plugin.errors import RunError
 from nvcc_plugin.inspection import ncu_failures, ncu_report, tools
 from nvcc_plugin.inspection.protocol import Inspected, Run, Runner
@@ -23,6 +21,7 @@ MOST_RUNS = 4
 
 _INVOCATIONS = "|".join(str(n + 1) for n in range(LAUNCHES_PER_KERNEL))
 _GRACE_SECONDS = 5
+_BOOST = "--pipeline-boost-state"
 _OWN_FILES = ("-o", "--export", "--log-file")
 
 SECTIONS = (
@@ -53,17 +52,13 @@ _OWN_LINES = ("==PROF==", "==WARNING==", "==ERROR==")
 
 def profile(runner: Runner, arguments: Sequence[str]) -> Inspected:
     if any(word.startswith(_QUESTIONS) for word in arguments):
-        run = runner.run([str(tools.require("ncu")), *arguments])
+        run = runner.run(command_with(arguments))
         return Inspected([run], profile=Profile("ncu", ()))
     options = UserOptions(arguments)
     if runner.options.kernels and not options.has(*_FILTER_OPTIONS):
         options = UserOptions([*arguments, *_only(map(base_name, runner.options.kernels))])
     notes = []
     run, log, reports = _run(runner, options, "profile")
-    if ncu_failures.cannot_lock_clocks(log) and not options.has("--clock-control"):
-        options = UserOptions([*options.words, "--clock-control", "none"])
-        run, log, reports = _run(runner, options, "profile")
-        notes.append("This GPU's clocks cannot be fixed, so its times vary more between runs.")
     if not reports or "LaunchFailed" in log:
         return Inspected([run], profile=_without_report(run, log, options))
     found = ncu_report.read(reports[0], runner.project.folder, options)
@@ -75,6 +70,18 @@ def profile(runner: Runner, arguments: Sequence[str]) -> Inspected:
     return Inspected([run], profile=replace(found, notes=(*notes, *found.notes)))
 
 
+def command_with(arguments: Sequence[str]) -> list[str]:
+    """Starts ncu so that it leaves the card's settings alone, unless the arguments ask otherwise.
+
+    By default ncu pins the clocks and the tensor cores' boost, and a killed ncu never frees them.
+    """
+    ncu, options = tools.require("ncu"), UserOptions(arguments)
+    words = options.unless_given("--clock-control", "none")
+    if _BOOST in tools.ask(ncu, "--help").stdout:  # Older releases refuse the option.
+        words += options.unless_given(_BOOST, "dynamic")
+    return [str(ncu), *words, *arguments]
+
+
 def _only(base_names: Iterable[str]) -> list[str]:
     names = "|".join(map(re.escape, base_names))
     return ["--kernel-id", f"::regex:^({names})$:{_INVOCATIONS}"]
@@ -82,27 +89,13 @@ def _only(base_names: Iterable[str]) -> list[str]:
 
 def _run(runner: Runner, options: UserOptions, stem: str) -> tuple[Run, str, list[Path]]:
     """Also gives ncu's log and its reports."""
-    ncu, folder = str(tools.require("ncu")), runner.project.folder
+    folder = runner.project.folder
     scratch = Path(shown_path(runner.scratch, folder))
     log_file = [*options.values("--log-file"), str(scratch / f"{stem}.log")][0]
-    command = [ncu, *_defaults(options, scratch / stem, log_file), *options.words]
-    has_ended_by_itself = False
-    try:
-        run = runner.run(command, tool_prefixes=_OWN_LINES, grace=_GRACE_SECONDS)
-        has_ended_by_itself = not run.timed_out
-    finally:
-        if not has_ended_by_itself and options.values("--clock-control") != ["none"]:
-            _unlock_clocks(runner, ncu)
+    command = command_with([*_defaults(options, scratch / stem, log_file), *options.words])
+    run = runner.run(command, tool_prefixes=_OWN_LINES, grace=_GRACE_SECONDS)
     log = f"{run.all_output}\n{_read(folder / log_file)}"
     return run, log, _reports(log, options, runner, stem)
-
-
-def _unlock_clocks(runner: Runner, ncu: str) -> None:
-    """ncu fixes the GPU's clocks while it profiles, and if it is killed they stay so."""
-    command = process.Command([ncu, "--clock-control", "reset"], timeout=_GRACE_SECONDS)
-    if not runner.options.launcher:  # Otherwise the GPU is another machine's.
-        with process.Job().active(), suppress(TimeoutError):  # The job itself is interrupted.
-            process.capture(command)
 
 
 def _with_crowded_out(found: Profile, run: Run, runner: Runner, options: UserOptions) -> Profile:

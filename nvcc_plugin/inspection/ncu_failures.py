@@ -74,11 +74,6 @@ def explain(log: str) -> str | None:
     return None
 
 
-def cannot_lock_clocks(log: str) -> bool:
-    """As on a MIG instance, or a virtual GPU."""
-    return any(re.search(r"(?i)(cannot|failed to) lock.* clock", line) for line in complaints(log))
-
-
 def nothing_profiled(launched: Sequence[str], filtered: bool) -> str:
     if filtered:
         cause = f"no launch matched the filters in {terms().profiler_args}. Loosen or drop them."

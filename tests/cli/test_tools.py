@@ -107,6 +107,7 @@ def test_a_gpus_program_goes_to_the_real_tool(folder, monkeypatch, tool, real):
     monkeypatch.setenv("PATH", f"{folder}/bin:{os.environ['PATH']}")
     done = shell(f"NVCC_PLUGIN_TARGET=gpu nvcc a.cu -o a; {tool} --odd=1 ./a 'b c'", 4)
     assert done.stdout.startswith("real ") and done.stdout.endswith(" --odd=1 ./a b c\n")
+    assert ("--clock-control none" in done.stdout) == (tool == "ncu")
 
 
 @pytest.mark.gpu

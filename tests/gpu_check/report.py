@@ -29,12 +29,13 @@ def read_results(path):
 
 
 def verdict(stages, planned, ratios_status):
-    """Its line, and whether it is a pass."""
+    """Its line, and whether it is a pass. What was skipped is unproven, so it is none."""
     counts = Counter(result.outcome for stage in stages for result in stage.results)
     ended = [stage for stage in stages if stage.status in (0, NOTHING_SELECTED)]
-    passed = len(ended) == planned and counts["passed"] > 0 and not ratios_status
+    is_sound = len(ended) == planned and counts["passed"] > 0 and not ratios_status
+    word = "FAILED" if not is_sound else "is INCOMPLETE" if counts["skipped"] else "passed"
     tally = ", ".join(f"{counts[each]} {each}" for each in ("passed", "failed", "skipped"))
-    return f"The GPU check {'passed' if passed else 'FAILED'}: {tally}.", passed
+    return f"The GPU check {word}: {tally}.", word == "passed"
 
 
 def text(verdict, machine, stages, ratios):

@@ -2,7 +2,7 @@
 
 The first argument is a JSON script: `log` (text, or text by --tool), `report` (a file to export),
 `launches` (how many the launch guard saw), `events` (its other records), `real` (the tool that
-reads reports), and `given` (for a word among the arguments, the entries that replace these).
+reads reports), `help`, and `given` (for a word among the arguments, the entries that replace these).
 """
 
 import json
@@ -22,13 +22,13 @@ def option(*names):
     return next(values, "").replace("%p", str(os.getpid()))
 
 
+if arguments == ["--help"]:
+    sys.exit(print(script.get("help", "")))
 if "--import" in arguments:
     os.execv(script["real"], [script["real"], *arguments])
 
 with Path(script["calls"]).open("a") as calls:
     print(json.dumps(arguments), file=calls)
-if "reset" in arguments:
-    sys.exit()
 returncode = subprocess.run(arguments[-1:], check=False).returncode
 
 log = script.get("log", "")

@@ -1,8 +1,9 @@
 """-p on the GPU target: the real ncu as far as it goes without a GPU, and a stand-in beyond."""
 
+from itertools import pairwise
+
 import pytest
 from reports.pages import assert_same_facts, flat
-from support.kernel import Kernel
 from support.tools import need, need_no_gpu
 
 from nvcc_plugin.inspection import ncu, tools
@@ -158,28 +159,23 @@ def test_a_crash_is_told_as_in_a_plain_run(notebook, stand_in, returncode):
     assert "ended by SIGSEGV" in notebook.fails(source).error
 
 
-def test_clocks_that_cannot_be_fixed_are_left_alone(notebook, stand_in, samples):
-    refusal = "==ERROR== Cannot lock GPU clock frequencies on MIG!\n"
-    then = {"--clock-control": {"log": "", "report": samples["sobelFloat"], "returncode": 0}}
-    stand_in("ncu", real=need("ncu"), log=refusal, returncode=9, given=then)
-    assert "clocks cannot be fixed" in flat(notebook.ok(cell()).text)
-
-
-def test_the_clocks_are_released_after_a_time_out(notebook, stand_in):
-    calls = stand_in("ncu")
-    source = cell("--timeout 3").replace("puts(", "for (volatile int i = 1; i;); puts(")
+@pytest.mark.parametrize(
+    ("known", "options", "expected"),
+    [
+        ("--pipeline-boost-state", "", ["none", "dynamic"]),
+        ("", "", ["none"]),
+        ("--pipeline-boost-state", '-a "--clock-control base"', ["dynamic", "base"]),
+    ],
+)
+def test_the_cards_settings_are_left_alone_unless_asked(
+    notebook, stand_in, known, options, expected
+):
+    calls = stand_in("ncu", help=known)
+    source = cell(f"--timeout 3 {options}").replace("puts(", "for (volatile int i = 1; i;); puts(")
     assert "timed out" in notebook.fails(source).error
-    assert calls()[-1] == ["--clock-control", "reset"]
-
-
-def test_the_clocks_are_released_after_an_interrupt(stand_in, folder):
-    calls = stand_in("ncu")
-    with Kernel(folder) as kernel:
-        kernel.start(cell().replace('output");', 'output"); for (volatile int i = 1; i;);'))
-        kernel.wait_for("program output")
-        kernel.manager.interrupt_kernel()
-        assert kernel.finish().error.startswith("Interrupted")
-    assert calls()[-1] == ["--clock-control", "reset"]
+    (call,) = calls()
+    settings = ("--clock-control", "--pipeline-boost-state")
+    assert [value for name, value in pairwise(call) if name in settings] == expected
 
 
 def test_kernels_that_were_crowded_out_get_another_run(notebook, stand_in, samples, monkeypatch):

@@ -17,7 +17,7 @@ from nvcc_plugin.cli.stand_ins.tool_line import ToolLine
 from nvcc_plugin.cli.stand_ins.watching import project_of, shell_runner, tell_what_went_wrong
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.inspection import tools
+from nvcc_plugin.inspection import ncu, tools
 from nvcc_plugin.inspection.sanitizer import CHECKS
 from nvcc_plugin.options import Purpose
 from nvcc_plugin.source.selection import Sources
@@ -35,6 +35,9 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     real = "ncu" if tool == "ncu" else "compute-sanitizer"
     if line.is_a_question:
         return answer(real, words, terminal)
+    if line.is_for_a_gpu and tool == "ncu":
+        path, *options = ncu.command_with(words[: len(words) - len(line.command)])
+        return hand_over(real, path, [*options, *line.command])
     if line.is_for_a_gpu:
         return hand_over(real, tools.require(real), words)
     program, marks = line.program, line.marks

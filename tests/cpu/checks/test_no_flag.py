@@ -35,9 +35,13 @@ def test_a_sure_fault_fails_with_its_error(notebook, on_cpu, case):
 
 
 @pytest.mark.gpu
+@pytest.mark.faults
 @pytest.mark.parametrize("case", [each for each in REFUSED if each.name != "plain_spin"], ids=str)
 def test_a_gpu_faults_on_it_too(notebook, case):
-    assert run_case(notebook, case, "--target gpu").failure
+    run = run_case(notebook, case, "--target gpu")
+    code = case.marks["error"][1]
+    assert run.output.endswith(f"{case.name}: {code}\n"), run.output
+    assert f"error {code}" in run.failure
 
 
 @pytest.mark.parametrize("case", TOLERATED, ids=str)

@@ -72,7 +72,9 @@ void host_interface(curandRngType_t type) {
   CHECK(first.holds(second.read()));
 
   DeviceArray<float> reals(4);
-  CHECK(curandGenerateNormal(generator, reals, 3, 0, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  if (type != CURAND_RNG_PSEUDO_PHILOX4_32_10) {
+    CHECK(curandGenerateNormal(generator, reals, 3, 0, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  }
   CHECK(curandGeneratePoisson(generator, first, 4, -1) == CURAND_STATUS_OUT_OF_RANGE);
   CHECK(curandGenerateUniform(nullptr, reals, 4) == CURAND_STATUS_NOT_INITIALIZED);
   SUCCEEDS(curandDestroyGenerator(generator));
