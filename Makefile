@@ -43,7 +43,7 @@ gpu-wheels:
 	rm -f "$(GPU_WHEELS)"/*.whl
 	$(PYTHON) -m pip download --quiet --dest "$(GPU_WHEELS)" --only-binary :all: \
 	  --python-version $(GPU_PYTHON) $(foreach tag,_2_28 _2_26 2014,--platform manylinux$(tag)_$(GPU_MACHINE)) \
-	  'ipython>=7.34' 'cuda-pathfinder>=1.6.0' filelock platformdirs typing-extensions \
+	  'ipython>=7.34' 'cuda-pathfinder>=1.6.0' platformdirs typing-extensions \
 	  ipykernel nbclient pytest pytest-xdist hypothesis
 
 .venv-demo/ready: pyproject.toml

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import nvcc_plugin
 from benchmarks.figure import Figure, alternate
-from nvcc_plugin.targets.events import EVENTS_VARIABLE, NO_CHECKS_VARIABLE
+from nvcc_plugin.program.events import EVENTS_VARIABLE, NO_CHECKS_VARIABLE
 
 _PROGRAM = Path(__file__).with_name("kernels") / "checked.cu"
 _ALLOWED_SECONDS = 0.05

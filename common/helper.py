@@ -1,18 +1,31 @@
-"""The one parser for the magics' lines and the command line, and the options that it gives."""
+"""The one argparse parser for the magics' lines and the command line."""
 
 import argparse
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NoReturn
 
-from .option_table import COMMANDS, OPTIONS, REQUIRED, WITH_MODULE, Option, OptionError, Options
-from .sorter import Sorter
+from .mistakes import unknown_word
+from .option_table import (
+    COMMANDS,
+    OPTIONS,
+    REQUIRED,
+    TAKE_FILES,
+    WITH_MODULE,
+    Option,
+    OptionError,
+    Options,
+)
+from .sorter import VALUE_MARK, Sorter
+from .values import boolean
 from .words import Word, split_words
 
 __all__ = ["OptionError", "Options", "from_values", "options_help", "parse", "parse_words"]
+
+_INPUTS = (OPTIONS["stdin"], OPTIONS["stdin_file"])
 
 
 def parse(command: str, line: str, defaults: Options | None = None) -> Options:
@@ -26,7 +39,10 @@ def parse(command: str, line: str, defaults: Options | None = None) -> Options:
 def parse_words(command: str, words: Sequence[Word], defaults: Options) -> Options:
     """An option replaces its default, while bare nvcc flags add to the compiler's arguments."""
     sorter = Sorter(command, words)
-    given = _stored(sorter.own)
+    namespace, unknown = _parser(command).parse_known_intermixed_args(sorter.for_argparse)
+    given = {name: _frozen(value) for name, value in vars(namespace).items()}
+    if unknown:
+        raise OptionError(unknown_word(command, unknown[0], sorter.option_before(unknown[0])))
     if "name" in given and not given.get("compile"):  # A default must not make a saved cell run.
         defaults = replace(defaults, timeit=False, profile=False, sanitize=False)
     if given.keys() & {"stdin", "stdin_file", "interactive"}:
@@ -34,32 +50,34 @@ def parse_words(command: str, words: Sequence[Word], defaults: Options) -> Optio
     if "module" in given:
         _refuse_beside_module(given)
         defaults = replace(defaults, launcher=(), result=None)
-    options = replace(defaults, files=tuple(sorter.files), **given)
+    options = replace(defaults, **given)
     for option in REQUIRED.get(command, ()):
         if option.attribute not in given and not options.help:
             raise OptionError(f"%{command} needs {option.flags[0]} {option.value}.")
-    _refuse_two_inputs(given)
     _refuse_misfits(options)
     return replace(options, compiler_args=(*options.compiler_args, *sorter.compiler_flags))
 
 
-def from_values(values: Mapping[str, Any]) -> Options:
-    """Options from Python: text means what it would on a line, and a list holds whole words."""
+def from_values(values: Mapping[str, Any], otherwise: Mapping[str, Any] | None = None) -> Options:
+    """Options from Python: text means what it would on a line, and a list holds whole words.
+
+    Where a value is None, `otherwise` may have one.
+    """
     given: dict[str, Any] = {}
-    for name, value in values.items():
+    chosen = {name: value for name, value in values.items() if value is not None}
+    for name, value in {**(otherwise or {}), **chosen}.items():
         option = OPTIONS[name]
         try:
-            if value is None:
-                continue
             if not option.value:
-                given[name] = bool(value)
+                given[name] = boolean(value) if isinstance(value, str) else bool(value)
             elif option.repeats and not isinstance(value, str):
                 given[name] = tuple(map(_word, value))
             else:
                 given[name] = _frozen(_converted(option, _word(value)))
         except (TypeError, ValueError) as error:
             raise OptionError(f"{name}: {error}.") from None
-    _refuse_two_inputs(given)
+    if all(option.attribute in given for option in _INPUTS):
+        raise OptionError("Give either stdin or stdin_file, not both.")
     return Options(**given)
 
 
@@ -72,33 +90,36 @@ def options_help(command: str) -> str:
     return "options:\n" + "".join(f"  {spelling:<{width}}{text}\n" for spelling, text in rows)
 
 
-def _stored(pairs: Iterable[tuple[Option, str | None]]) -> dict[str, Any]:
-    """The sorter has paired options with values, so each goes straight to argparse's action."""
-    parser, actions = _parser()
-    namespace = argparse.Namespace()
-    for option, text in pairs:
-        action = actions[option.attribute]
-        try:
-            action(parser, namespace, None if text is None else _converted(option, text))
-        except ValueError as error:
-            message = str(argparse.ArgumentError(action, str(error)))
-            raise OptionError(f"{message[0].upper()}{message[1:]}.") from None
-    return {name: _frozen(value) for name, value in vars(namespace).items()}
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message[0].upper()}{message[1:]}.")
 
 
 @cache
-def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Action]]:
-    parser = argparse.ArgumentParser(add_help=False)
-    actions = {}
-    for name, option in OPTIONS.items():
-        kind = "extend" if option.repeats else "store" if option.value else "store_true"
-        actions[name] = parser.add_argument(*option.flags, dest=name, action=kind)
-    return parser, actions
+def _parser(command: str) -> argparse.ArgumentParser:
+    """It stores only what was given, since the defaults change from cell to cell."""
+    parser = _Parser(add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    inputs = parser.add_mutually_exclusive_group() if _INPUTS[0] in COMMANDS[command] else parser
+    for option in (*COMMANDS[command], OPTIONS["help"]):
+        add = (inputs if option in _INPUTS else parser).add_argument
+        if option.value:
+            action = "extend" if option.repeats else "store"
+            add(*option.flags, dest=option.attribute, action=action, type=partial(_value, option))
+        else:
+            add(*option.flags, dest=option.attribute, action="store_true")
+    if command in TAKE_FILES:
+        parser.add_argument("files", nargs="*")
+    return parser
+
+
+def _value(option: Option, marked: str) -> Any:
+    try:
+        return _converted(option, marked.removeprefix(VALUE_MARK))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _converted(option: Option, text: str) -> Any:
-    if not option.value:
-        raise ValueError(f"it takes no value, but has {text!r}")
     if option.choices and text not in option.choices:
         raise ValueError(f"invalid choice: {text!r} (choose from {', '.join(option.choices)})")
     try:
@@ -117,11 +138,6 @@ def _word(value: Any) -> str:
 
 def _frozen(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
-
-
-def _refuse_two_inputs(given: Mapping[str, object]) -> None:
-    if "stdin" in given and "stdin_file" in given:
-        raise OptionError("Give either --stdin or --stdin-file, not both.")
 
 
 def _refuse_misfits(options: Options) -> None:

@@ -125,6 +125,7 @@ class Options:
     launcher: tuple[str, ...] = _several("--launcher", "start the program through srun or mpirun")
     no_raise_error: bool = _switch("--no-raise-error", "show a failure without failing")
     force: bool = _switch("--force", "build again, whatever the cache holds")
+    plain: bool = _switch("--plain", "build with one ordinary nvcc command, and no launch guard")
     verbose: bool = _switch("-v --verbose", "print the exact commands")
     delete: tuple[str, ...] = _several("--delete", "delete saved files", "FILE...", lambda n: [n])
     clear: bool = _switch("--clear", "empty the cache")
@@ -153,7 +154,7 @@ def _named(names: str) -> tuple[Option, ...]:
 OLDER_TOOLS_OPTIONS = _named("timeit profile profiler profiler_args compiler_args")
 _RUN = OLDER_TOOLS_OPTIONS + _named(
     "target arch args stdin stdin_file timeout sanitize no_checks show inputs outputs "
-    "inout trace kernels launcher no_raise_error force verbose"
+    "inout trace kernels launcher no_raise_error force plain verbose"
 )
 _RUN_IN_NOTEBOOK = _RUN + _named("interactive result")
 
@@ -163,7 +164,7 @@ WITH_DEFAULTS = tuple(
     if each not in _named("show inputs outputs inout trace kernels interactive")
 )
 WITH_MODULE = _named(
-    "module name compiler_args target arch no_checks no_raise_error force verbose help"
+    "module name compiler_args target arch no_checks no_raise_error force plain verbose help"
 )
 MAGICS: Mapping[str, tuple[Option, ...]] = {
     "cuda": _named("name") + _RUN_IN_NOTEBOOK + _named("compile module"),

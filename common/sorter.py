@@ -1,18 +1,20 @@
-"""Sorts a line's words into our options, nvcc's flags and file names, as argparse cannot."""
+"""Takes nvcc's bare flags out of a line, and leaves words that argparse can parse.
+
+That means knowing which words are our options' values, as `-O3` is in `--args -O3`.
+"""
 
 import re
 import shlex
 from collections import deque
 from collections.abc import Iterable
 
+from .mistakes import unknown_word
 from .nvcc_flags import needs_next_word, split_flag
 from .option_table import (
     COMMANDS,
-    MAGICS,
     OLDER_TOOLS_OPTIONS,
     OPTIONS,
     PROFILERS,
-    TAKE_FILES,
     Option,
     OptionError,
 )
@@ -24,13 +26,14 @@ COMPILE = OPTIONS["compile"]
 _LISTED_WORDS = {"--delete": r"[^-].*", "--kernel": r"[\w,:]+(<.*>)?"}
 
 
-class Sorter:
-    """`own` holds our options, each with the text of its value."""
+VALUE_MARK = " "
+"""Goes before each value, since argparse would take one that begins with a dash for an option."""
 
+
+class Sorter:
     def __init__(self, command: str, words: Iterable[Word]) -> None:
-        self.own: list[tuple[Option, str | None]] = []
+        self.for_argparse: list[str] = []
         self.compiler_flags: list[str] = []
-        self.files: list[str] = []
         self._command = command
         self._builds = OPTIONS["compiler_args"] in COMMANDS[command]
         options = (*COMMANDS[command], OPTIONS["help"])
@@ -38,6 +41,10 @@ class Sorter:
         self._words = deque(words)
         while self._words:
             self._sort(self._words.popleft().text)
+
+    def option_before(self, word: str) -> str:
+        earlier = self.for_argparse[: self.for_argparse.index(word)]
+        return next((each for each in reversed(earlier) if each in self._options), "")
 
     def _sort(self, word: str) -> None:
         flag, equals, attached = word.partition("=")
@@ -53,10 +60,11 @@ class Sorter:
             self._words.extendleft(Word(f"-{c}", f"-{c}") for c in reversed(word[1:]))
         elif word.endswith((".o", ".a", ".so")) and self._builds:
             self.compiler_flags.append(word)
-        elif self._command in TAKE_FILES and not word.startswith("-"):
-            self.files.append(word)
+        elif word.startswith("-"):  # argparse would read -arcsm_70 as -a with a value.
+            self.for_argparse.append(word)
+            raise OptionError(unknown_word(self._command, word, self.option_before(word)))
         else:
-            raise OptionError(self._unknown(word))
+            self.for_argparse.append(word)
 
     def _is_compiler_flag(self, word: str) -> bool:
         flag = split_flag(word)
@@ -86,10 +94,13 @@ class Sorter:
             if attached is None and self._next_text().lower() in BOOLEANS:
                 attached = self._take(flag).text
             option, attached = COMPILE, "true" if attached is None else attached
-        takes_words = option.value and attached is None
-        self.own += [
-            (option, v) for v in (self._values(option, flag) if takes_words else [attached])
-        ]
+        if not option.value:
+            self.for_argparse.append(
+                option.long if attached is None else f"{option.long}={attached}"
+            )
+            return
+        for value in self._values(option, flag) if attached is None else [attached]:
+            self.for_argparse += [option.long, VALUE_MARK + value]
 
     def _means_compile(self, option: Option, flag: str, attached: str | None) -> bool:
         if flag != "-c" or COMPILE not in COMMANDS[self._command]:
@@ -125,32 +136,3 @@ class Sorter:
         if not self._words:
             raise OptionError(f"{flag} needs a value.")
         return self._words.popleft()
-
-    def _unknown(self, word: str) -> str:
-        message = f"Unknown {'option' if word.startswith('-') else 'argument'} {word!r}."
-        return f"{message} {self._advice(word)}"
-
-    def _advice(self, word: str) -> str:
-        import difflib  # Only a mistake should wait for this import.
-
-        flag = word.partition("=")[0]
-        last = self.own[-1][0].long if self.own else ""
-        if flag == "--group" and self._builds and self._command in MAGICS:
-            return "Groups belong to %%cuda_group_save and %cuda_group_run."
-        if flag == "--result" and self._command == "run":
-            return "For the result, use --json."
-        if flag == "-i" and self._builds:
-            return "For arrays, write --in and --out."
-        if word.startswith("-arc") and self._builds:
-            return "Did you mean -arch=sm_XY?"
-        if close := difflib.get_close_matches(flag, self._options, 1, 0.7):
-            return f"Did you mean {close[0]}?"
-        if re.match(r"-[Wfm][a-zP]|-pthread|-pedantic", word) and self._builds:
-            return f"To give it to the host compiler, write -Xcompiler {word}."
-        if last in ("--args", "--launcher", "--stdin"):
-            return f'Put all that follows {last} in quotes, as in {last} "a b".'
-        if word.startswith("-") and self._builds:
-            return f'--help lists the options. To give it to nvcc, write -c "{word}".'
-        if OPTIONS["name"] in COMMANDS[self._command] and "." in word:
-            return f"To save the cell, write --name {word}."
-        return "--help lists the options."

@@ -11,7 +11,7 @@ from nvcc_plugin.common.helper import from_values
 from nvcc_plugin.console import Console
 from nvcc_plugin.display import findings_text
 from nvcc_plugin.errors import CudaError, RunError, UsageError
-from nvcc_plugin.options import BuildOptions, RunOptions, target_from_environment
+from nvcc_plugin.options import BuildOptions, RunOptions, from_environment
 from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.running.standalone import build_and_run, select
 from nvcc_plugin.running.task import task
@@ -27,6 +27,8 @@ PYTHON = Vocabulary(
     sanitize_on_cpu='sanitize=True, target="cpu"',
     profile_on_cpu='profile=True, target="cpu"',
     timeit="timeit=True",
+    profile="profile=True",
+    plain="plain=True",
     timeout="timeout=",
     show="show=",
     profiler_args="profiler_args=",
@@ -75,6 +77,7 @@ def run(
     show: Literal["ptx", "sass", "resources"] | None = None,
     launcher: Words = (),
     force: bool = False,
+    plain: bool | None = None,
     verbose: bool = False,
     check: bool = True,
 ) -> RunResult:
@@ -108,6 +111,7 @@ def run(
         show: Put what nvcc makes into `listing`, and run nothing.
         launcher: An srun or mpirun command that starts the program.
         force: Build again, whatever the cache holds.
+        plain: Build with one ordinary nvcc command. Otherwise $NVCC_PLUGIN_PLAIN decides.
         verbose: Print the exact commands. Nothing else is ever printed.
         check: Raise if the build or the run fails. Otherwise the result's `failure` says why.
 
@@ -128,7 +132,8 @@ def run(
     try:
         options = from_values(
             {
-                "target": target or target_from_environment(),
+                "target": target,
+                "plain": plain,
                 "main": main,
                 "compiler_args": compiler_args,
                 "arch": arch,
@@ -147,7 +152,8 @@ def run(
                 "kernels": kernels,
                 "profiler": profiler,
                 "profiler_args": profiler_args,
-            }
+            },
+            otherwise=from_environment(),
         )
         _check_names([*(inputs or {}), *options.outputs, *(inout or {})])
         if twice := {*(inout or {})} & {*(inputs or {}), *options.outputs}:

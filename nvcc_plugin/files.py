@@ -1,39 +1,99 @@
-"""Writing files so that a reader, a crash or a full disk never leaves half of one."""
+"""Reading text, and writing files so that a crash or a full disk never leaves half of one."""
 
 import hashlib
 import os
 import re
 import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import stat
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+Writer = Callable[[BinaryIO], object]
+
+_EXECUTE_BITS = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
+
+
+def read_text(path: Path) -> str:
+    """Bytes that are not UTF-8 are kept as surrogate escapes."""
+    return path.read_bytes().decode("utf-8-sig", "surrogateescape")
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """For a file of our own, so a link in its place is replaced. The umask narrows `mode`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _draft_of(path, mode) as draft, draft:
+        draft.write(data)
+
+
+def replace_file(path: Path, data: bytes, *, is_program: bool = False) -> None:
+    replace_files({path: lambda file: file.write(data)}, are_programs=is_program)
+
+
+def replace_files(writers: Mapping[Path, Writer], *, are_programs: bool = False) -> None:
+    """Whatever replaces a user's file goes through here. None changes until all are written.
+
+    A link stays a link to the new content, a file keeps its mode and owner, and a device or a pipe
+    is written through.
+    """
+    with ExitStack() as drafts:
+        for path, write in writers.items():
+            if path.exists() and not path.is_file():
+                with _naming(path), path.open("wb") as stream:
+                    write(stream)
+                continue
+            real = Path(os.path.realpath(path))
+            old = real.stat() if real.exists() else None
+            mode = _mode_after(old, is_program=are_programs)
+            with _naming(path), drafts.enter_context(_draft_of(real, mode)) as draft:
+                if old:
+                    _inherit(draft, old, mode)
+                write(draft)
+
+
+def _mode_after(old: os.stat_result | None, *, is_program: bool) -> int:
+    mode = stat.S_IMODE(old.st_mode) if old else 0o666
+    return mode | (mode >> 2 & _EXECUTE_BITS) if is_program else mode
+
+
+def _inherit(draft: BinaryIO, old: os.stat_result, mode: int) -> None:
+    """A mounted drive may refuse both, and then has one mode and owner for all its files."""
+    with suppress(OSError):
+        os.fchown(draft.fileno(), old.st_uid, old.st_gid)
+    with suppress(OSError):
+        os.fchmod(draft.fileno(), mode)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch name beside `path`, and move it into place if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+def _draft_of(path: Path, mode: int) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` if the block succeeds. The caller closes it."""
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        error.filename, error.filename2 = os.fspath(path), None
-        raise
+        with _naming(path):
+            yield os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb")
+            draft.replace(path)
     finally:
-        if os.path.lexists(scratch):
-            scratch.unlink()
+        with suppress(OSError):
+            draft.unlink()
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(data)
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, and a draft's name means nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None or str(error.filename).endswith(".part"):
+            error.filename, error.filename2 = os.fspath(path), None
+        raise
 
 
-def copy_atomically(source: Path, destination: Path) -> None:
-    with replacing(destination) as scratch:
-        shutil.copy(source, scratch)
+def tidy(path: str | Path) -> str:
+    """Without `..`, which after a symbolic link does not simply undo the step before it."""
+    short = os.path.normpath(path)
+    is_same = ".." not in str(path) or os.path.realpath(short) == os.path.realpath(path)
+    return short if is_same else os.path.realpath(path)
 
 
 def digest_of(data: bytes) -> str:

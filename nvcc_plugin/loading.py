@@ -10,7 +10,7 @@ from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.kernels.failures import warn
 from nvcc_plugin.kernels.module import Module, build_module
-from nvcc_plugin.options import BuildOptions, target_from_environment
+from nvcc_plugin.options import BuildOptions, from_environment
 from nvcc_plugin.running.standalone import select
 from nvcc_plugin.running.task import task
 
@@ -24,6 +24,7 @@ def load(
     arch: str | None = None,
     no_checks: bool = False,
     force: bool = False,
+    plain: bool | None = None,
 ) -> Module:
     """Build kernels, and give them as a module that Python can call.
 
@@ -38,6 +39,7 @@ def load(
         arch: The architecture to build for, such as "sm_80", if not the GPU's.
         no_checks: On the CPU target, leave out the checks that every call otherwise gets.
         force: Build again, whatever the cache holds.
+        plain: Let nvcc run its own steps, and add no header. Otherwise $NVCC_PLUGIN_PLAIN decides.
 
     Raises:
         CudaError: If the build fails.
@@ -45,8 +47,8 @@ def load(
     if not isinstance(source, str | None):
         raise UsageError("source takes a str.")
     try:
-        given = {"compiler_args": compiler_args, "arch": arch, "force": force}
-        options = from_values({"target": target or target_from_environment(), **given})
+        given = {"compiler_args": compiler_args, "arch": arch, "force": force, "plain": plain}
+        options = from_values({"target": target, **given}, otherwise=from_environment())
         folder, names = working_folder(cwd), [os.fsdecode(file) for file in files]
     except (TypeError, ValueError) as error:
         raise UsageError(str(error)) from None

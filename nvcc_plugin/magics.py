@@ -15,7 +15,7 @@ from nvcc_plugin.common.helper import options_help
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.notebook import call_warnings, cells, completion
 from nvcc_plugin.notebook.cells import USUAL_FIRST_LINE, Body
-from nvcc_plugin.notebook.defaults import Defaults
+from nvcc_plugin.notebook.defaults import Defaults, NVCCPlugin
 from nvcc_plugin.notebook.lines import read_line
 
 Method = TypeVar("Method", bound=Callable[..., str | None])
@@ -57,6 +57,7 @@ class CudaMagics(Magics, Defaults):
         %%cuda --sanitize               find bad accesses and races
         %%cuda --in x --out y           exchange NumPy arrays through <notebook.h>
         %%cuda --module m               call its kernels from Python, as m.hello[1, 4]()
+        %%cuda --plain                  build it with one ordinary nvcc command
         %%cuda --name kernels.cu        save it for %cuda_run
         """
         return self._perform("cuda", line, local_ns, Body(cell, first_line))
@@ -71,7 +72,7 @@ class CudaMagics(Magics, Defaults):
             %cuda_run main.cu kernels.cu    only these
             %cuda_run --main test.cu        when several files have a main
 
-        As %%cuda_run, a body that defines main is the entry point, and any other is ignored.
+        As %%cuda_run, code in the body is built with them, and its main is the entry point.
         """
         return self._perform("cuda_run", line, local_ns, Body(cell, first_line))
 
@@ -140,16 +141,17 @@ class CudaMagics(Magics, Defaults):
             raise UsageError("nvcc-plugin does not run on Windows itself. Start Jupyter in WSL 2.")
         from nvcc_plugin.notebook.actions import perform
 
-        return perform(magic, self.shell, options, body, local_ns or {})
+        return perform(magic, self.shell, options, body, local_ns or {}, self.source_folder)
 
 
 def load(shell: InteractiveShell) -> None:
     assert shell.magics_manager
     magics = CudaMagics(shell)
     earlier = shell.magics_manager.registry.get("CudaMagics")
+    known: list[Any] = shell.configurables
+    known[:] = [each for each in known if each is not earlier and not isinstance(each, NVCCPlugin)]
+    known.append(NVCCPlugin(shell, magics))
     magics.take_over(earlier)
-    if earlier in shell.configurables:
-        shell.configurables.remove(earlier)
     shell.register_magics(magics)
     shell.register_magic_function(magics.cuda, "cell", "cu")
     call_warnings.install(shell)

@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-TARGET_VARIABLE = "NVCC_PLUGIN_TARGET"
+OPTION_VARIABLES = {"target": "NVCC_PLUGIN_TARGET", "plain": "NVCC_PLUGIN_PLAIN"}
 
 Purpose = Literal["run", "profile", "sanitize"]
 
 
-def target_from_environment() -> str | None:
-    return os.environ.get(TARGET_VARIABLE, "").lower() or None
+def from_environment() -> dict[str, object]:
+    """The options that environment variables give, as `from_values` takes them."""
+    return {
+        name: os.environ[variable].lower()
+        for name, variable in OPTION_VARIABLES.items()
+        if os.environ.get(variable)
+    }
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class BuildOptions:
     compiler_args: tuple[str, ...] = ()
     arch: str | None = None
     force: bool = False
+    plain: bool = False
     launcher: tuple[str, ...] = ()
     """The GPUs that count are those that it reaches."""
     show: Literal["ptx", "sass", "resources"] | None = None
@@ -51,6 +57,8 @@ class RunOptions:
     kernels: tuple[str, ...] = ()
     """Those to profile and trace, or none for all."""
     interactive: bool = False
+    keeps_reports: bool = True
+    """Someone gets the result, and with it the names of the run's files."""
 
     @property
     def purposes(self) -> list[Purpose]:

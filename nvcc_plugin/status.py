@@ -40,16 +40,16 @@ def machine_summary(options: BuildOptions) -> str:
 
 def _placement(options: BuildOptions) -> str:
     try:
-        placement = place(options)
+        target = place(options)
     except CudaError as error:
         return f"nothing yet. {error}"
-    text = f"the {placement.target.name.upper()} (target {options.target})"
-    if placement.target.name == "gpu" and placement.machine and not placement.machine.gpus:
+    is_simulated, machine, nvcc = target.platform
+    if not is_simulated and machine and not machine.gpus:
         return worded("nothing: the target is gpu, and no GPU can be used. Try $on_cpu.")
-    if placement.nvcc:
-        gpus = placement.machine.gpus if placement.machine else ()
-        codes = options.arch or ", ".join(choose_codes(gpus, placement.nvcc))
-        text += f", {'checked by nvcc' if placement.checker else 'built'} for {codes}"
+    text = f"the {target.name.upper()} (target {options.target})"
+    if nvcc:
+        codes = options.arch or ", ".join(choose_codes(machine.gpus if machine else (), nvcc))
+        text += f", {'checked by nvcc' if is_simulated else 'built'} for {codes}"
     return text
 
 

@@ -32,6 +32,8 @@ class Vocabulary(NamedTuple):
     sanitize_on_cpu: str = "--sanitize --target cpu"
     profile_on_cpu: str = "-p --target cpu"
     timeit: str = "-t"
+    profile: str = "-p"
+    plain: str = "--plain"
     timeout: str = "--timeout"
     show: str = "--show"
     profiler_args: str = "-a"

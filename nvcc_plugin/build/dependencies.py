@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.cache import HEADER_PATH_VARIABLES, Inputs, Made
+from nvcc_plugin.files import read_text
 from nvcc_plugin.results.place import shown_path
 from nvcc_plugin.source.project import Project
 
@@ -16,6 +17,9 @@ _MAKE_WORD = re.compile(r"(?:\\[ #]|[^\s])+")
 _SOUGHT_HEADER = re.compile(rb"""(?:#\s*include|__has_include\s*\()\s*["<]([^">\n\0]+)""")
 _UNTRACKED_INPUT = re.compile(rb"""__(?:TIME|DATE|TIMESTAMP)__|\.incbin|__has_include\s*\(\s*\w""")
 """The clock, a file that the assembler reads, or a search for a header that a macro names."""
+
+_THIN_ARCHIVE = b"!<thin>\n"
+_MEMBER_HEADER_BYTES, _MEMBER_SIZE = 60, slice(48, 58)
 
 
 def read_depfile(path: Path) -> list[str]:
@@ -59,20 +63,37 @@ def compiled(
     texts = [Path(file).read_bytes() for file in users if Path(file).is_file()]
     texts.append(os.fsencode(" ".join(flags.words)))
     folders = [*(Path(file).parent for file in users), *project.include_dirs]
-    folders += map(Path, [*flags.include_dirs, *toolchain_dirs])
+    folders += map(Path, [*flags.include_dirs, *spellings(toolchain_dirs)])
     search_dirs = [os.path.normpath(project.folder / each) for each in dict.fromkeys(folders)]
     sought = [os.fsdecode(name) for text in texts for name in _SOUGHT_HEADER.findall(text)]
     inputs = Inputs(files, search_dirs, sought, own_files)
-    return Made(log, inputs, reusable=not any(map(_UNTRACKED_INPUT.search, texts)))
+    is_tracked = not any(map(_UNTRACKED_INPUT.search, texts))
+    return Made(log, inputs, reusable=is_tracked and _is_as_scanned(project, source))
+
+
+def _is_as_scanned(project: Project, source: Path) -> bool:
+    """This needs no clock, so it holds on any file server."""
+    try:
+        files = project.reached_from(source)
+        return all(read_text(project.folder / each.path) == each.text for each in files)
+    except OSError:
+        return False
+
+
+def spellings(folders: Iterable[str]) -> list[str]:
+    """Each as it is named and with its links resolved: GCC names a system header either way."""
+    both = ((os.path.normpath(each), os.path.realpath(each)) for each in folders)
+    return list(dict.fromkeys(spelling for pair in both for spelling in pair))
 
 
 def _not_the_toolchains(files: Iterable[str], toolchain_dirs: Sequence[str]) -> list[str]:
     """A compiler lists the folders of CPATH and its kin among its own."""
     named = (os.environ.get(name, "").split(os.pathsep) for name in HEADER_PATH_VARIABLES)
-    users_dirs = {os.path.normpath(each) for folders in named for each in folders}
-    own_dirs = {os.path.normpath(each) for each in toolchain_dirs} - users_dirs
+    users_dirs = spellings(each for folders in named for each in folders if each)
+    own_dirs = set(spellings(toolchain_dirs)).difference(users_dirs)
     prefixes = tuple(each + os.sep for each in own_dirs)
-    return [file for file in files if not os.path.normpath(file).startswith(prefixes)]
+    others = (file for file in files if not os.path.normpath(file).startswith(prefixes))
+    return [file for file in others if not os.path.realpath(file).startswith(prefixes)]
 
 
 def link_inputs(folder: Path, flags: Flags, system_dirs: Iterable[str], trace: str = "") -> Inputs:
@@ -89,7 +110,24 @@ def link_inputs(folder: Path, flags: Flags, system_dirs: Iterable[str], trace: s
     candidates = [*flags.values(""), *passed_on, *trace.splitlines()]
     candidates += [os.path.join(each, name) for each in search_dirs for name in sought]
     files = [os.path.join(folder, each) for each in dict.fromkeys(candidates)]
-    return Inputs(list(filter(os.path.isfile, files)), search_dirs, sought)
+    files = list(filter(os.path.isfile, files))
+    return Inputs(
+        [*files, *(each for file in files for each in _thin_members(file))], search_dirs, sought
+    )
+
+
+def _thin_members(file: str) -> list[str]:
+    """A thin archive holds only its members' names, which stand in its table of long names."""
+    with Path(file).open("rb") as archive:
+        if archive.read(len(_THIN_ARCHIVE)) != _THIN_ARCHIVE:
+            return []
+        while header := archive.read(_MEMBER_HEADER_BYTES):
+            size = int(header[_MEMBER_SIZE])
+            content = archive.read(size + size % 2)
+            if header.startswith(b"// "):
+                names = map(os.fsdecode, content.split(b"/\n")[:-1])
+                return [os.path.join(Path(file).resolve().parent, name) for name in names]
+    return []
 
 
 def library_files(name: str) -> list[str]:

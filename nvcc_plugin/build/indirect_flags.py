@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nvcc_plugin.build.flags import Flag, Flags
 from nvcc_plugin.errors import UsageError
+from nvcc_plugin.files import read_text
 from nvcc_plugin.toolchain.nvcc import FLAG_VARIABLES
 
 _DEEPEST_FILE = 10
@@ -38,7 +39,7 @@ def _expanded(words: Iterable[str], folder: Path, room: int) -> Iterator[Flag]:
 
 def _read(folder: Path, name: str) -> list[str]:
     try:
-        return _split((folder / name).read_text("utf-8-sig", "replace"), name)
+        return _split(read_text(folder / name), name)
     except OSError as error:
         raise UsageError(f"The file of flags {name} cannot be read: {error.strerror}.") from None
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from nvcc_plugin.errors import BuildError
 from nvcc_plugin.results.place import is_cell
@@ -9,13 +10,18 @@ from nvcc_plugin.source.project import Project
 from nvcc_plugin.toolchain.host import find_host_compiler
 
 
-def hidden_by_saved_files(project: Project) -> Iterator[str]:
-    """A header in `src/` outlasts the cell that saved it, and wins over the notebook's folder."""
+def hidden_by_saved_files(project: Project, saved: Path) -> Iterator[str]:
+    """A saved header outlasts its cell and wins over the notebook's folder, as `src/..` does."""
     for file in project.files.values():
         for name, header in file.headers.items():
-            other = project.folder / name
-            is_saved = header.parts[0] == "src" and os.access(other, os.R_OK) and other.is_file()
-            if is_saved and other.read_bytes() != (project.folder / header).read_bytes():
+            other, taken = project.folder / name, project.folder / header
+            is_by_way_of_saved = taken.is_relative_to(saved) or (
+                name.startswith("../")
+                and not is_cell(file.path)
+                and (project.folder / file.path).is_relative_to(saved)
+            )
+            is_rival = is_by_way_of_saved and os.access(other, os.R_OK) and other.is_file()
+            if is_rival and other.read_bytes() != taken.read_bytes():
                 yield f"Note: #include of {name} took {header}, not ./{name}, which differs."
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.cache.location import cache_root, private_root
-from nvcc_plugin.process import holding
+from nvcc_plugin.process import locked
 
 LIMIT_BYTES = 2_000_000_000
 
@@ -32,11 +32,11 @@ def usage() -> Usage:
 
 def in_use() -> AbstractContextManager[None]:
     """Keeps `clear` waiting while a program builds and runs."""
-    return holding(private_root(), shared=True)
+    return locked(private_root(), shared=True)
 
 
 def clear() -> None:
-    with holding(private_root()):
+    with locked(private_root()):
         for home in cache_root().glob("*/"):
             shutil.rmtree(home, ignore_errors=True)
 

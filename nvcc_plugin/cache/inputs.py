@@ -9,8 +9,10 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
+from nvcc_plugin.cache.clocks import Clocks
 from nvcc_plugin.files import file_digest
 
 _COARSEST_CLOCK_NS = 2_500_000_000
@@ -47,15 +49,15 @@ def signature(path: str | os.PathLike[str]) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def take_snapshot(inputs: Inputs, started_ns: int) -> Snapshot | None:
+def take_snapshot(inputs: Inputs, started_ns: int, clocks: Clocks) -> Snapshot | None:
     """None if a file changed or appeared after the step started: it may have read either."""
     own = set(inputs.own_files)
     files = []
     for path in dict.fromkeys(inputs.files):
-        settled = _settled_signature(path)
+        settled = _settled_signature(path, clocks)
         try:
             digest = file_digest(path) if settled is None or path in own else None
-            if os.stat(path).st_ctime_ns > started_ns:
+            if clocks.changed_ns(path, os.stat(path)) > started_ns:
                 return None
         except OSError:
             return None
@@ -65,13 +67,13 @@ def take_snapshot(inputs: Inputs, started_ns: int) -> Snapshot | None:
     for directory in dict.fromkeys(inputs.search_dirs):
         for subfolder, sought in names.items():
             path = os.path.join(directory, subfolder)
-            settled, present = _settled_signature(path), _present(path, sought)
-            if any(_appeared(os.path.join(path, name), started_ns) for name in present):
+            settled, present = _settled_signature(path, clocks), _present(path, sought)
+            if any(_appeared(os.path.join(path, name), started_ns, clocks) for name in present):
                 return None
             if _holds_dangling_link(path, sought):
                 settled = None
             folders.append((path, subfolder, settled, present))
-        if os.path.islink(directory) and _appeared(directory, started_ns):
+        if os.path.islink(directory) and _appeared(directory, started_ns, clocks):
             return None
     return {"files": files, "names": names, "folders": folders}
 
@@ -92,17 +94,18 @@ def _is_unchanged(path: str, old_signature: str | None, digest: str | None) -> b
         return False
 
 
-def _appeared(path: str, started_ns: int) -> bool:
+def _appeared(path: str, started_ns: int, clocks: Clocks) -> bool:
     try:
-        return os.lstat(path).st_ctime_ns > started_ns
+        return clocks.changed_ns(path, os.lstat(path)) > started_ns
     except OSError:
         return True
 
 
-def _settled_signature(path: str) -> str | None:
+def _settled_signature(path: str, clocks: Clocks) -> str | None:
     found = signature(path)
-    if found != "absent" and time.time_ns() - int(found.rpartition(" ")[2]) < _COARSEST_CLOCK_NS:
-        return None
+    with suppress(OSError):
+        if time.time_ns() - clocks.changed_ns(path, os.stat(path)) < _COARSEST_CLOCK_NS:
+            return None
     return found
 
 

@@ -21,9 +21,14 @@ def private_root() -> Path:
     return _private(cache_root())
 
 
-def beside_the_builds(name: str) -> Path:
-    """A folder that clearing and eviction leave alone."""
-    return _private(cache_root().with_name(f"{name}-{os.getuid()}"))
+def beside_the_builds(name: str, *, for_path: bool = False) -> Path:
+    """A folder that clearing and eviction leave alone. One `for_path` must be fit for PATH."""
+    folder = cache_root().with_name(f"{name}-{os.getuid()}")
+    if for_path and os.pathsep in str(folder):
+        parents = (platformdirs.user_cache_dir(), "/var/tmp")
+        parent = next(each for each in parents if os.pathsep not in each)
+        folder = Path(parent, f"nvcc-plugin-{folder.name}")
+    return _private(folder)
 
 
 def _private(root: Path) -> Path:
@@ -31,7 +36,7 @@ def _private(root: Path) -> Path:
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = root.stat()
-        if status.st_uid != os.getuid():
+        if {status.st_uid, root.lstat().st_uid} != {os.getuid()}:
             raise PermissionError(0, "it belongs to another user")
         if status.st_mode & 0o077:
             root.chmod(0o700)

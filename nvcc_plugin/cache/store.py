@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from nvcc_plugin import process
 from nvcc_plugin.cache import eviction
+from nvcc_plugin.cache.clocks import Clocks
 from nvcc_plugin.cache.inputs import Inputs, is_current, signature, take_snapshot
 from nvcc_plugin.cache.location import private_root, unusable
 from nvcc_plugin.files import digest_of, file_digest, write_atomically
@@ -107,7 +108,7 @@ def _make(home: Path, make: Callable[[Path], Made]) -> Entry:
         outputs = [_describe(path, folder) for path in sorted(folder.rglob("*")) if path.is_file()]
         contents = [(name, digest or stamp) for name, stamp, digest in outputs]
         entry = Entry(folder, made.log, digest_of(json.dumps(contents).encode()), made.inputs.files)
-        if made.reusable and (inputs := take_snapshot(made.inputs, started)):
+        if made.reusable and (inputs := take_snapshot(made.inputs, started, Clocks(folder))):
             facts = {"log": entry.log, "digest": entry.digest, "outputs": outputs, "inputs": inputs}
             text = json.dumps(facts).encode()
             write_atomically(folder / _MANIFEST, digest_of(text).encode() + b"\n" + text)

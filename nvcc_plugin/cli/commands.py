@@ -8,7 +8,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from nvcc_plugin import display, inspection, process, status
+from nvcc_plugin import display, process, status
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.run import run
@@ -17,6 +17,7 @@ from nvcc_plugin.cli.terminal import Terminal, exit_status
 from nvcc_plugin.common.helper import OptionError, Options, options_help, parse_words
 from nvcc_plugin.common.words import Word
 from nvcc_plugin.errors import UsageError
+from nvcc_plugin.inspection.report_files import read_reports
 from nvcc_plugin.options import BuildOptions
 from nvcc_plugin.running.task import task
 from nvcc_plugin.vocabulary import Vocabulary
@@ -97,7 +98,7 @@ def _info(options: Options) -> str:
 def _report(options: Options) -> str:
     if not options.files:
         raise UsageError(_usage("report"))
-    profiles = inspection.read_reports(options.files, Path.cwd())
+    profiles = read_reports(options.files, Path.cwd())
     return "\n\n".join(display.profile_report(profile).text for profile in profiles)
 
 

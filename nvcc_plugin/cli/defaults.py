@@ -2,11 +2,11 @@
 
 from nvcc_plugin.common.helper import OptionError, Options, from_values
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.options import TARGET_VARIABLE, target_from_environment
+from nvcc_plugin.options import OPTION_VARIABLES, from_environment
 
 
 def default_options() -> Options:
     try:
-        return from_values({"target": target_from_environment()})
+        return from_values(from_environment())
     except OptionError as error:
-        raise UsageError(f"{TARGET_VARIABLE} is wrong. {error}") from None
+        raise UsageError(f"{' or '.join(OPTION_VARIABLES.values())} is wrong. {error}") from None

@@ -4,8 +4,10 @@ import json
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, BinaryIO
 
 from nvcc_plugin import display
 from nvcc_plugin.cli.terminal import FAILED, Terminal, status_of
@@ -13,7 +15,7 @@ from nvcc_plugin.common.helper import Options
 from nvcc_plugin.console import Console
 from nvcc_plugin.display.quantities import duration
 from nvcc_plugin.errors import CudaError, UsageError
-from nvcc_plugin.files import replacing
+from nvcc_plugin.files import replace_files
 from nvcc_plugin.options import BuildOptions, RunOptions
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.run import RunResult, Timing
@@ -79,11 +81,13 @@ def _load(option: str, name: str) -> object:
 
 
 def _save(arrays: Mapping[str, Any]) -> None:
-    for name, array in arrays.items():
+    def write(array: Any, file: BinaryIO) -> None:
         import numpy
 
-        with replacing(Path(f"{name}.npy")) as scratch, scratch.open("wb") as file:
-            numpy.save(file, array)
+        # Given a real file, NumPy writes around Python, and loses the reason for a failure.
+        numpy.save(SimpleNamespace(write=file.write), array)
+
+    replace_files({Path(f"{name}.npy"): partial(write, array) for name, array in arrays.items()})
 
 
 def _show(result: RunResult, options: Options, console: Console) -> None:

@@ -10,10 +10,15 @@ from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.run import KernelLaunches, TargetName
 
 CPU_CAVEAT = "These are CPU times. They do not predict the times on a GPU, nor their order."
+_UNSEEN = "The kernels of a library such as cuBLAS, or of a graph, are timed only by -p."
+_NO_KERNELS = {
+    "gpu": f"No launch was seen, so no kernel was timed. {_UNSEEN} So are all under --plain.",
+    "cpu": "The program launched no kernels.",
+}
 _CAVEATS = {
     "gpu": (
         "From CUDA events around each launch. Their resolution is about 0.5 µs, and they carry "
-        "10 to 30 µs of noise: for a shorter kernel use -p."
+        f"10 to 30 µs of noise: for a shorter kernel use -p. {_UNSEEN}"
     ),
     "cpu": CPU_CAVEAT,
 }
@@ -21,7 +26,7 @@ _CAVEATS = {
 
 def report(kernels: Sequence[KernelLaunches], target: TargetName) -> Report:
     if not kernels:
-        return Report([Paragraph("The program launched no kernels.", "note")])
+        return Report([Paragraph(_NO_KERNELS[target], "note")])
     totals = [kernel.total_seconds or 0 for kernel in kernels]
     titles = ("Samples", "Median", "Minimum", "Total per run")
     times = (Column(title, numeric=True) for title in titles)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from nvcc_plugin.errors import RunError
 from nvcc_plugin.inspection import ncu_failures, ncu_report, tools
-from nvcc_plugin.inspection.protocol import Inspected, Run, Runner
+from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.user_options import UserOptions
+from nvcc_plugin.program.events import Ended, LaunchFailed, kernel_launches, of_kind
+from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.place import shown_path
 from nvcc_plugin.results.profile import Profile
-from nvcc_plugin.targets.events import Ended, LaunchFailed, kernel_launches, of_kind
 from nvcc_plugin.toolchain.symbols import base_name
 from nvcc_plugin.vocabulary import terms
 
@@ -57,7 +58,8 @@ def profile(runner: Runner, arguments: Sequence[str]) -> Inspected:
     options = UserOptions(arguments)
     if runner.options.kernels and not options.has(*_FILTER_OPTIONS):
         options = UserOptions([*arguments, *_only(map(base_name, runner.options.kernels))])
-    notes = []
+    notes: list[str] = []
+    runs: list[Run] = []
     run, log, reports = _run(runner, options, "profile")
     if not reports or "LaunchFailed" in log:
         return Inspected([run], profile=_without_report(run, log, options))
@@ -65,9 +67,9 @@ def profile(runner: Runner, arguments: Sequence[str]) -> Inspected:
     if len(reports) > 1:
         notes.append(tools.one_of_several(len(reports)))
     elif not run.returncode and not options.has(*_COUNT_OPTIONS, *_FILTER_OPTIONS, *_OWN_FILES):
-        found = _with_crowded_out(found, run, runner.quiet(), options)
+        found, runs = _with_crowded_out(found, run, runner.quiet(), options)
     notes = [*_bound_note(found, run, options), *notes, *ncu_failures.complaints(log)]
-    return Inspected([run], profile=replace(found, notes=(*notes, *found.notes)))
+    return Inspected([run, *runs], profile=replace(found, notes=(*notes, *found.notes)))
 
 
 def command_with(arguments: Sequence[str]) -> list[str]:
@@ -98,16 +100,20 @@ def _run(runner: Runner, options: UserOptions, stem: str) -> tuple[Run, str, lis
     return run, log, _reports(log, options, runner, stem)
 
 
-def _with_crowded_out(found: Profile, run: Run, runner: Runner, options: UserOptions) -> Profile:
+def _with_crowded_out(
+    found: Profile, run: Run, runner: Runner, options: UserOptions
+) -> tuple[Profile, list[Run]]:
     """ncu counts a kernel's launches for each shape, so one kernel can use up the whole bound."""
     launched = {base_name(row.name) for row in kernel_launches(run.events)}
-    latest = found
+    latest, runs = found, []
     for number in range(2, MOST_RUNS + 1):
         missing = sorted(launched - {base_name(kernel.name) for kernel in found.kernels})
         if not missing or sum(kernel.launches for kernel in latest.kernels) < LAUNCHES_IN_ALL:
             break
         only = UserOptions([*options.words, *_only(missing)])
-        if not (reports := _run(runner, only, f"profile{number}")[2]):
+        again, _, reports = _run(runner, only, f"profile{number}")
+        runs.append(again)
+        if not reports:
             break
         latest = ncu_report.read(reports[0], runner.project.folder, options)
         found = replace(
@@ -119,7 +125,7 @@ def _with_crowded_out(found: Profile, run: Run, runner: Runner, options: UserOpt
             sources={**found.sources, **latest.sources},
             notes=(*found.notes, f"Later kernels come from another run, in {latest.report}."),
         )
-    return found
+    return found, runs
 
 
 def _defaults(options: UserOptions, stem: Path, log_file: str) -> list[str]:

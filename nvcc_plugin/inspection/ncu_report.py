@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nvcc_plugin import process
+from nvcc_plugin.diagnosis.assessment import assessed
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.inspection import ncu_failures, ncu_figures, ncu_pages, tools
-from nvcc_plugin.inspection.assessment import assessed
 from nvcc_plugin.inspection.ncu_pages import RawPage, Row
 from nvcc_plugin.inspection.user_options import UserOptions
 from nvcc_plugin.results.place import shown_path

@@ -10,8 +10,9 @@ from typing import Literal
 
 from nvcc_plugin.errors import RunError, UsageError
 from nvcc_plugin.inspection import tools
-from nvcc_plugin.inspection.protocol import Inspected, Run, Runner
+from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.user_options import UserOptions
+from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.place import shown_path
 from nvcc_plugin.results.profile import Activity, KernelProfile, Profile, Triple
 from nvcc_plugin.toolchain.symbols import kernel_names

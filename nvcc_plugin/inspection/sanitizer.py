@@ -6,11 +6,12 @@ from pathlib import Path
 
 from nvcc_plugin.errors import RunError
 from nvcc_plugin.inspection import sanitizer_log, tools
-from nvcc_plugin.inspection.protocol import Inspected, Run, Runner
+from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.sanitizer_faults import ASSERT
+from nvcc_plugin.program.events import Fault, of_kind
+from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.results.place import shown_path
-from nvcc_plugin.targets.events import Fault, of_kind
 from nvcc_plugin.vocabulary import worded
 
 _DEVICE_FRAMES = ("--show-backtrace", "device")
@@ -35,6 +36,11 @@ _FAILURES = {
         "often."
     ),
     "will be disabled": "checked nothing: it does not work in this GPU's mode.",
+    "WDDM debugger interface": (
+        "checked nothing: under WSL 2, Windows must first allow debugging the GPU. As an "
+        "administrator, run EnableDebuggerInterface.bat from the Windows toolkit's "
+        "compute-sanitizer folder."
+    ),
     "Device not supported|Failed to initialize|Unable to find injection|Sanitizer Error"
     "|unsupported driver": (
         "checked nothing: it could not watch this GPU. Install the version that matches the "
@@ -81,6 +87,7 @@ def _run(runner: Runner, name: str, options: Sequence[str]) -> tuple[list[str], 
     run = runner.run(
         [
             *(str(tools.require("compute-sanitizer")), "--tool", name, *options),
+            *("--launch-timeout", "0"),  # Otherwise a late first CUDA call goes unchecked.
             *("--print-limit", "1000", "--log-file", f"{scratch}/{name}-%p.log"),
         ],
         tool_prefixes=(sanitizer_log.PREFIX,),
@@ -100,7 +107,7 @@ def _findings(logs: Sequence[str], run: Run, runner: Runner) -> list[Finding]:
     unknown = sanitizer_log.unknown_lines(log)
     if of_kind(run.events, Fault) and any(each.kind == ASSERT for each in found):
         found = [each for each in found if each.kind != ASSERT]  # The guard has the kernel too.
-    elif not _has_error(found) and not run.timed_out:
+    elif not _has_error(found) and not run.timed_out_after:
         _raise_if_it_could_not_check(unknown)
         if run.returncode < 0:  # The verdict explains a signal.
             return found

@@ -4,6 +4,7 @@ NumPy, PyTorch and CuPy are never imported here: whoever has such an array has i
 Each error's text continues a sentence about the parameter.
 """
 
+import math
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
@@ -66,6 +67,8 @@ def view(value: Any) -> Array:
         return _of_torch(value, torch)
     if hasattr(value, "__dlpack_device__"):
         return _of_dlpack(value)
+    if hasattr(value, "__cuda_array_interface__"):
+        return _of_cuda_interface(value)
     cure = " Make one with np.array(…, dtype=…)." if isinstance(value, list | tuple) else ""
     raise TypeError(f"takes an array, a tensor or None, not {described(value)}.{cure}")
 
@@ -126,6 +129,30 @@ def _of_dlpack(value: Any) -> Array:
     is_writable = found.is_writable and not type(value).__module__.startswith("jax")
     facts = (found.address, found.size, found.dtype, found.shape, is_writable)
     return Array((value, found.capsule), *facts, gpu, stream, is_cupy)
+
+
+def _of_cuda_interface(value: Any) -> Array:
+    """As Numba's device arrays have. Its stream is one that must be waited for, or None."""
+    import numpy
+
+    from nvcc_plugin.kernels.gpu import driver
+
+    facts = value.__cuda_array_interface__
+    if facts.get("mask") is not None:
+        raise ValueError("would not see this array's mask.")
+    dtype, shape = numpy.dtype(facts["typestr"]), tuple(facts["shape"])
+    size = dtype.itemsize * math.prod(shape)
+    steps = (dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    axes = zip(shape, steps, facts.get("strides") or (), strict=False)
+    if size and any(extent > 1 and stride != step for extent, step, stride in axes):
+        raise _strided("a contiguous array")
+    address, is_read_only = facts["data"]
+    stream = facts.get("stream") or LEGACY_STREAM
+    stream = LEGACY_STREAM if stream == _LEGACY_STREAM_IN_DLPACK else stream
+    gpu = driver.gpu_of(address) if size else driver.current_gpu()
+    return Array(
+        value, address or 0, size, _numpy_name(dtype), shape, not is_read_only, gpu, stream, False
+    )
 
 
 def _strided(cure: str) -> ValueError:

@@ -83,7 +83,7 @@ def compare(
                 f"The variant {name} must be a launch, as in m.tiled[grid, block]."
             )
     calls = {name: bound(launch, arguments, named) for name, launch in variants.items()}
-    targets = {loaded.recipe.placement.target.name for loaded, _ in calls.values()}
+    targets = {loaded.recipe.target.name for loaded, _ in calls.values()}
     if len(targets) > 1:
         raise ArgumentValueError(
             "Some variants run on the GPU and some on the CPU, so none can be ranked."

@@ -7,18 +7,18 @@ from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 from nvcc_plugin import process
-from nvcc_plugin.source.tokens import with_letters_in_names
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.declarations import function_name, qualifiers_of
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarations import function_name, qualifiers_of
+from nvcc_plugin.source.cpp.declarators import (
     after_template_heads,
     declared_name,
     split_at_commas,
     without_initializer,
 )
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
-from nvcc_plugin.targets.cpu.rewrite.variables import global_variables
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import global_variables
+from nvcc_plugin.source.tokens import with_letters_in_names
 from nvcc_plugin.targets.protocol import BuildRequest
 from nvcc_plugin.toolchain.host import TOOL_ENVIRONMENT, find_host_compiler
 
@@ -98,7 +98,7 @@ def _touch(header: Path) -> None:
 
 
 def _variables(code: Code, outline: Outline) -> Iterator[Declared]:
-    for each in global_variables(code, outline):
+    for _, each in global_variables(code, outline):
         declaration = outline.declaration_at(each.name)
         if declaration and not code.has(declaration.head, "constexpr") and not each.may_be_function:
             yield Declared("variable", "::".join([*each.path, code[each.name]]))

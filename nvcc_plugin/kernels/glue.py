@@ -13,6 +13,8 @@ NATIVE_DIR = Path(__file__).parent / "native"
 
 _OURS = "::nvcc_plugin::glue::"
 _FILE_NAME = "nvcc-plugin"
+_RESETS = ("cudaDeviceReset", "cudaThreadExit")
+"""Samples end with these, but the device is Python's, with its arrays and perhaps PyTorch's."""
 
 
 def needs_naming(kernel: Declared) -> bool:
@@ -24,6 +26,9 @@ def glue_source(project: Project, entries: Sequence[Declared]) -> str:
     """An entry's number is its place in `entries`."""
     lines = list(_leading_includes(project.files[project.sources[0]]))
     lines.append("#include <nvcc_plugin_module.h>")
+    # Naming the older one needlessly would bring a notice that CUDA 13 has removed it.
+    resets = (_RESETS[0], *filter(project.mentions, _RESETS[1:]))
+    lines += [f"#define {name} cudaDeviceSynchronize" for name in resets]
     lines += map(_include, project.sources)
     for number, entry in enumerate(entries):
         lines += _described(number, entry)

@@ -1,7 +1,7 @@
 """Builds a module's source: once with all that it defines, and once for each template instance."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import BuildError, UsageError
-from nvcc_plugin.files import write_atomically
+from nvcc_plugin.files import read_text, write_atomically
 from nvcc_plugin.kernels.declarations import Declared, find_declared
 from nvcc_plugin.kernels.glue import NATIVE_DIR, glue_source, without_echoes
 from nvcc_plugin.kernels.signature import POINTER_BYTES, Parameter, Type, read_types
@@ -18,18 +18,13 @@ from nvcc_plugin.options import BuildOptions, RunOptions
 from nvcc_plugin.results.place import is_cell
 from nvcc_plugin.running import programs
 from nvcc_plugin.running.standalone import file_with
-from nvcc_plugin.source.project import Project, read_source
+from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.gpu.loadable import CubinTarget, LibraryTarget, NeedsLinkingError
-from nvcc_plugin.targets.placement import Placement, cpu_placement, gpu_target, place
-from nvcc_plugin.targets.protocol import BuildRequest, Target
+from nvcc_plugin.targets.placement import cpu_target, judging_device_code_only, place
+from nvcc_plugin.targets.protocol import Builder, BuildRequest, Target
 
 Entries = tuple[Declared, ...]
-
-_AS_SERVER = ("-Xlinker", "--wrap=main")
-_AS_LIBRARY = ("-Xlinker", "--wrap=exit,--wrap=abort,--wrap=__assert_fail")
-_AS_CUBIN = "-DNVCC_PLUGIN_DEVICE_CODE_ONLY"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +78,7 @@ class Recipe:
 
     request: BuildRequest
     options: BuildOptions
-    placement: Placement
+    target: Target
     declared: Sequence[Declared] = field(repr=False)
 
     @classmethod
@@ -99,13 +94,10 @@ class Recipe:
     def of_kind(self, *kinds: str) -> Entries:
         return tuple(each for each in self.declared if each.kind in kinds)
 
-    def image(self, functions: Entries, console: Console) -> Image:
+    def image(self, functions: Entries, build: "Build", console: Console) -> Image:
         entries = self.of_kind("variable") + functions
         console.working_on("Compiling")
-        if self.placement.target.name == "cpu":
-            built = self.server(entries, console)
-        else:
-            built = self.for_gpu(entries, 0, console)
+        built = build(self, entries, console)
         types = read_types(built.read_bytes())
         if set(types) != set(range(len(entries))):
             raise BuildError(
@@ -116,52 +108,37 @@ class Recipe:
 
     def server(self, entries: Entries, console: Console) -> Path:
         """A program that makes calls: see native/server.cpp."""
-        placement = self.placement
-        if placement.checker and placement.nvcc and placement.machine:
-            checker = CubinTarget(gpu_target(placement.nvcc, placement.machine), _AS_CUBIN)
-            placement = placement._replace(checker=checker)
+        target = judging_device_code_only(self.target)
         with eviction.in_use():
-            flags = (self._object("server.cpp", placement.target), *_AS_SERVER)
-            return self._build(entries, placement, console, flags)
-
-    def for_gpu(self, entries: Entries, gpu: int, console: Console, *, whole: bool = False) -> Path:
-        """A cubin, unless the host's code is wanted too or the device's must be linked."""
-        nvcc, machine = self.placement.nvcc, self.placement.machine
-        assert nvcc
-        assert machine
-        target = gpu_target(nvcc, machine._replace(gpus=machine.gpus[gpu : gpu + 1]))
-        with eviction.in_use():
-            if not whole:
-                with suppress(NeedsLinkingError):
-                    cubin = CubinTarget(target, _AS_CUBIN, is_loaded=True)
-                    return self._build(entries, Placement(cubin), console)
-            library = LibraryTarget(target)
-            flags = (self._object("library.cpp", library), *_AS_LIBRARY)
-            return self._build(entries, Placement(library), console, flags)
+            return self.build(entries, target, console, self._server_flags(target))
 
     @contextmanager
     def programs(self, entries: Entries, run: RunOptions) -> Iterator[programs.Programs]:
         """Servers for the tools that `run` asks for. Reports name only the user's own lines."""
-        target = (cpu_placement() if run.trace else self.placement).target
+        target = cpu_target() if run.trace else self.target
         with eviction.in_use():
-            flags = (*self.options.compiler_args, self._object("server.cpp", target), *_AS_SERVER)
+            flags = (*self.options.compiler_args, *self._server_flags(target))
             options = replace(self.options, target=target.name, compiler_args=flags, force=False)
             with programs.built(self._sources(entries), options, run, Console()) as built:
                 yield built._replace(project=self.project)
 
-    def _object(self, native: str, target: Target) -> str:
-        """Built apart from the user's flags, so their macros neither break it nor rebuild it."""
-        sources = Sources(NATIVE_DIR, (NATIVE_DIR / native,))
-        request = building.request_for(sources, self.request.flags.only("-ccbin"))
-        return str(building.compile_objects(Placement(target), request, Console())[0].path)
+    def _server_flags(self, builder: Builder) -> tuple[str, ...]:
+        return (self.native_object("server.cpp", builder), "-Xlinker", "--wrap=main")
 
-    def _build(
-        self, entries: Entries, placement: Placement, console: Console, flags: Sequence[str] = ()
+    def native_object(self, name: str, builder: Builder) -> str:
+        """Built apart from the user's flags, so their macros neither break it nor rebuild it."""
+        sources = Sources(NATIVE_DIR, (NATIVE_DIR / name,))
+        request = building.request_for(sources, self.request.flags.only("-ccbin"))
+        with building.explained(request.project):
+            return str(builder.compile(request)[0].path)
+
+    def build(
+        self, entries: Entries, builder: Builder, console: Console, flags: Sequence[str] = ()
     ) -> Path:
         request = building.request_for(self._sources(entries), self.request.flags.plus(*flags))
-        request = request._replace(force=self.request.force)
+        request = request._replace(force=self.request.force, plain=self.request.plain)
         try:
-            return building.build_program(placement, request, console)
+            return building.build_program(builder, request, console)
         except BuildError as error:
             raise BuildError(without_echoes(str(error))) from None
 
@@ -172,13 +149,17 @@ class Recipe:
         return Sources(project.folder, (glue,), (*project.include_dirs, Path(), NATIVE_DIR))
 
 
+Build = Callable[[Recipe, Entries, Console], Path]
+"""A back end's way to build an image."""
+
+
 def _require_unchanged(project: Project) -> None:
     """Otherwise one module would hold kernels from two versions of its source."""
     for file in project.files.values():
         path = project.folder / file.path
         if is_cell(path) and not path.exists():
             write_atomically(path, file.text.encode(errors="surrogateescape"))
-        if not path.exists() or read_source(path) != file.text:
+        if not path.exists() or read_text(path) != file.text:
             raise UsageError(
                 f"{file.path} has changed since this module was made, and this call needs to build "
                 "more of it. Make the module again."

@@ -90,7 +90,7 @@ def time_of(loaded: Loaded, call: Call) -> LaunchTime:
         seconds = loaded.backend.time(call)
     return LaunchTime(
         call.function.declared.name,
-        loaded.recipe.placement.target.name,
+        loaded.recipe.target.name,
         statistics.median(seconds),
         min(seconds),
         max(seconds),

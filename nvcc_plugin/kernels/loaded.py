@@ -12,10 +12,10 @@ from nvcc_plugin.errors import BuildError
 from nvcc_plugin.kernels.backend import Backend
 from nvcc_plugin.kernels.declarations import Declared
 from nvcc_plugin.kernels.failures import vocabulary_for_calls, warn
-from nvcc_plugin.kernels.images import Function, Recipe
+from nvcc_plugin.kernels.images import Build, Function, Recipe
+from nvcc_plugin.program.events import UNCHECKED
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.tokens import tokenize
-from nvcc_plugin.targets.events import UNCHECKED
 from nvcc_plugin.vocabulary import speaking
 
 _every: "weakref.WeakSet[Loaded]" = weakref.WeakSet()
@@ -27,7 +27,7 @@ class Loaded:
         self.lock = threading.RLock()
         _every.add(self)
         self.waits = True
-        self.first = recipe.image(recipe.of_kind("kernel", "function"), console)
+        self.first = recipe.image(recipe.of_kind("kernel", "function"), self._build, console)
         self.functions: dict[str, list[Function]] = {}
         for number, entry in enumerate(self.first.entries):
             if entry.kind != "variable":
@@ -40,7 +40,7 @@ class Loaded:
 
     @property
     def is_on_cpu(self) -> bool:
-        return self.recipe.placement.target.name == "cpu"
+        return self.recipe.target.platform.is_simulated
 
     def instances(self, templates: Sequence[Declared], arguments: str) -> list[Function]:
         """Those of the templates of one name that take these arguments."""
@@ -71,7 +71,7 @@ class Loaded:
 
     def _instance(self, declared: Declared) -> Function:
         with self.building() as console:
-            image = self.recipe.image((declared,), console)
+            image = self.recipe.image((declared,), self._build, console)
         if not (lines := _warning_lines(console.notices)) <= self._warned_of:
             self._warned_of |= lines
             warn("\n".join(console.notices))
@@ -80,12 +80,20 @@ class Loaded:
     def __reduce__(self) -> NoReturn:
         raise TypeError("Kernels cannot be copied or pickled. Load them where they are needed.")
 
+    @property
+    def _build(self) -> Build:
+        if self.is_on_cpu:
+            return Recipe.server
+        from nvcc_plugin.kernels.gpu.building import build_loadable
+
+        return build_loadable
+
     def _backend(self) -> Backend:
         if self.is_on_cpu:
-            from nvcc_plugin.kernels.on_cpu import OnCpu
+            from nvcc_plugin.kernels.cpu.backend import OnCpu
 
             return OnCpu(self.recipe, self.first, self.environment)
-        from nvcc_plugin.kernels.on_gpu import OnGpu
+        from nvcc_plugin.kernels.gpu.backend import OnGpu
 
         return OnGpu(self.recipe, self.first)
 

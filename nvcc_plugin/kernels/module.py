@@ -176,7 +176,7 @@ def build_module(
             'Python could call nothing here. Define a __global__ kernel, or an extern "C" '
             "host function."
         )
-    if recipe.placement.fell_back:
+    if recipe.target.is_fallback:
         notice = f"No NVIDIA GPU found, so these kernels run on the CPU. {how_to_get_a_gpu()}"
         console.say(notice.strip())
     return module

@@ -4,16 +4,16 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from nvcc_plugin import inspection, process
+from nvcc_plugin import process
 from nvcc_plugin.cache.location import beside_the_builds
+from nvcc_plugin.diagnosis.subject import Subject
+from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.display import findings_report, findings_without_summary
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.errors import RunError, interruption
-from nvcc_plugin.inspection.protocol import Run
 from nvcc_plugin.kernels.calls import Pointer
 from nvcc_plugin.kernels.conveyor import Conveyor
 from nvcc_plugin.kernels.failures import CallError, call_interrupted, too_much_shared_memory, warn
@@ -21,9 +21,9 @@ from nvcc_plugin.kernels.images import Recipe
 from nvcc_plugin.kernels.messages import BUFFER_FREED, CUDA_ERROR, DONE, REPLY, Request
 from nvcc_plugin.phrases import listed
 from nvcc_plugin.process.resident import Resident
-from nvcc_plugin.running.output import BoundedOutput
-from nvcc_plugin.running.verdict import judge
-from nvcc_plugin.targets.events import EVENTS_VARIABLE, Event, events_folder, read_events
+from nvcc_plugin.program.events import EVENTS_VARIABLE, Event, events_folder, read_events
+from nvcc_plugin.program.output import BoundedOutput
+from nvcc_plugin.program.runner import Run
 
 _MOST_REMEMBERED = 64
 _VARYING = ("id", "address")
@@ -144,7 +144,7 @@ class Worker:
         events = self._take_events()
         key = str([[v for name, v in each.items() if name not in _VARYING] for each in events])
         if key not in self._warnings:
-            failures, warnings = self._judged(Run("", 0, events))
+            failures, warnings = self._judged(Run(0, events))
             if failures:
                 raise CallError("\n".join(failures))
             if len(self._warnings) >= _MOST_REMEMBERED:
@@ -153,7 +153,7 @@ class Worker:
         return self._warnings[key]
 
     def _failure(self, returncode: int, request: Request) -> CallError:
-        failures, warnings = self._judged(Run("", returncode, self._take_events()))
+        failures, warnings = self._judged(Run(returncode, self._take_events()))
         who = f"`{request.call.function.declared.name}`" if request.call else "The module"
         reasons = failures or (
             *map(str, warnings),
@@ -163,11 +163,10 @@ class Worker:
 
     def _judged(self, run: Run) -> tuple[tuple[str, ...], Warnings]:
         """The failures, and the warnings."""
-        project = self._recipe.project
-        place_of = partial(inspection.place_in, self._server, project)
-        verdict = judge(run, self._recipe.placement, project.folder, None, place_of)
-        findings = inspection.findings_of(run, self._server, project)
-        if verdict.failures or any(each.severity == "error" for each in findings):
+        subject = Subject(self._server, self._recipe.project, self._recipe.target.platform)
+        verdict = diagnose([run], subject)
+        findings = verdict.findings
+        if verdict.has_failed:
             details = (findings_without_summary(findings),) if findings else ()
             return (*verdict.failures, *verdict.notices, *details), ()
         found = (findings_report(findings, sanitized=False),) if findings else ()

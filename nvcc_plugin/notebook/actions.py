@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +11,19 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from nvcc_plugin import display as reports
-from nvcc_plugin import inspection, process
+from nvcc_plugin import process
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.common.helper import Options
 from nvcc_plugin.errors import CudaError, RunError, UsageError
+from nvcc_plugin.files import read_text, tidy
 from nvcc_plugin.notebook.cells import Body
 from nvcc_plugin.notebook.console import NotebookConsole
+from nvcc_plugin.notebook.run_body import is_code, with_body
 from nvcc_plugin.notebook.saving import save_body
 from nvcc_plugin.notebook.selection import select_many, select_one
 from nvcc_plugin.notebook.vocabulary import NOTEBOOK
 from nvcc_plugin.notebook.workspace import Workspace
+from nvcc_plugin.notebook.workspace.result_out import keep_program
 from nvcc_plugin.options import BuildOptions, RunOptions
 from nvcc_plugin.results.place import is_cell, source_name
 from nvcc_plugin.results.run import RunResult
@@ -28,8 +32,6 @@ from nvcc_plugin.running.execution import execute
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.outline import outline
 from nvcc_plugin.source.selection import Sources
-
-RESULT_OUT = "result.out"
 
 
 class Call(NamedTuple):
@@ -45,14 +47,20 @@ class Call(NamedTuple):
 
 
 def perform(
-    magic: str, shell: InteractiveShell, options: Options, body: Body, scope: dict[str, object]
+    magic: str,
+    shell: InteractiveShell,
+    options: Options,
+    body: Body,
+    scope: dict[str, object],
+    source_dir: str,
 ) -> str | None:
     console = NotebookConsole(shell)
+    vocabulary = NOTEBOOK._replace(header_folders=f"{source_dir}/, the notebook's folder")
     try:
-        with task(console, NOTEBOOK, verbose=options.verbose):
+        with task(console, vocabulary, verbose=options.verbose):
             local_variables = {} if scope is shell.user_ns else scope
-            call = Call(shell, options, body, local_variables, Workspace(Path.cwd()), console)
-            return _ACTIONS[magic](call)
+            workspace = Workspace(Path.cwd(), Path(tidy(Path.cwd() / source_dir)))
+            return _ACTIONS[magic](Call(shell, options, body, local_variables, workspace, console))
     except CudaError as error:
         if not options.no_raise_error:
             raise
@@ -92,9 +100,12 @@ def _bind_module(call: Call, name: str, sources: Sources) -> None:
 
 
 def _cuda_run(call: Call) -> None:
-    is_entry = "main" in call.body.text and outline(call.body.text).defines_main
-    cell = save_body(call.workspace, call.body, call.options, call.console) if is_entry else None
-    sources = select_many(call.workspace, call.options, cell, call.console)
+    workspace, options, text = call.workspace, call.options, call.body.text
+    cell = save_body(workspace, call.body, options, call.console) if is_code(text) else None
+    is_entry = cell and outline(read_text(cell)).defines_main
+    sources = select_many(workspace, options, cell if is_entry else None, call.console)
+    if cell and not is_entry:
+        sources = with_body(sources, cell)
     call.console.say(f"Building {', '.join(map(source_name, sources.files))}")
     _show(call, _result(call, sources, ExitStack(), keeps_program=True))
 
@@ -110,9 +121,10 @@ def _result(
         RunOptions,
         inputs=_values(call, "--in", call.options.inputs),
         inout=_values(call, "--inout", call.options.inout),
+        keeps_reports=bool(call.options.result),
     )
-    keep_as = sources.folder / RESULT_OUT if keeps_program else None
-    with programs.built(sources, build, run, console, keep_as) as built:
+    keep = partial(keep_program, call.workspace, console) if keeps_program else None
+    with programs.built(sources, build, run, console, keep) as built:
         until_built.close()
         return execute(built, run, runs_folder, console, console.timeit)
 
@@ -190,10 +202,12 @@ def _cuda_cache(call: Call) -> None:
 
 
 def _cuda_report(call: Call) -> None:
+    from nvcc_plugin.inspection.report_files import read_reports
+
     if not call.options.files:
         raise UsageError("Name a report: %cuda_report FILE.ncu-rep")
     call.console.working_on("Reading the report")
-    profiles = inspection.read_reports(call.options.files, call.workspace.folder)
+    profiles = read_reports(call.options.files, call.workspace.folder)
     if call.options.result and len(profiles) > 1:
         raise UsageError(
             "--result holds one kind of profile. Read Nsight Compute's and Nsight Systems' "

@@ -11,7 +11,7 @@ from nvcc_plugin.common.option_table import MAGICS
 _MAGIC_LINE = r"\s*%%?(cu|cuda\w*)\s"
 
 
-def completions(line: str, folder: Path) -> list[str]:
+def completions(line: str, root: Path) -> list[str]:
     """Whole words that could replace the last word of `line`."""
     match = re.match(_MAGIC_LINE, line)
     magic = "cuda" if match and match[1] == "cu" else match[1] if match else ""
@@ -20,7 +20,6 @@ def completions(line: str, folder: Path) -> list[str]:
     *_, previous, word = re.split(r"\s+", line)
     option = next((each for each in MAGICS[magic] if previous in each.flags), None)
     value = option.value if option else None
-    root = folder / "src"
     if option and option.choices:
         words = list(option.choices)
     elif value == "GROUP":
@@ -36,12 +35,14 @@ def completions(line: str, folder: Path) -> list[str]:
     return sorted(each for each in words if each.startswith(word))
 
 
-def _complete(_shell: InteractiveShell, event: Any) -> list[str] | None:
+def _complete(shell: InteractiveShell, event: Any) -> list[str] | None:
     """IPython replaces only what follows the last delimiter, which may be a dash."""
     line = event.text_until_cursor
     typed = re.split(r"\s+", line)[-1]
     kept = len(typed) - len(event.symbol)
-    return [word[kept:] for word in completions(line, Path.cwd())] or None
+    assert shell.magics_manager
+    root = Path(shell.magics_manager.registry["CudaMagics"].source_folder)
+    return [word[kept:] for word in completions(line, root)] or None
 
 
 def install(shell: InteractiveShell) -> None:

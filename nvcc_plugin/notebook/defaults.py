@@ -1,17 +1,19 @@
 """Defaults for the magics' options: `%config CudaMagics.<option>` and `set_defaults`."""
 
+import os
 import shlex
 from enum import Enum
 from typing import Any
 
 import traitlets
 from IPython.core.getipython import get_ipython
+from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Configurable
 
 from nvcc_plugin.common.helper import OptionError, Options, from_values
 from nvcc_plugin.common.option_table import TARGETS, WITH_DEFAULTS, Option
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.options import TARGET_VARIABLE, target_from_environment
+from nvcc_plugin.options import OPTION_VARIABLES, from_environment
 
 _set_before_loading: dict[str, object] = {}
 
@@ -23,8 +25,13 @@ class Profiler(Enum):
 
 def _trait(option: Option) -> Any:
     text = f"The default of {option.long}: {option.help}."
-    if option.attribute == "target":
-        return traitlets.Enum(TARGETS, None, allow_none=True, help=f"{text} Or ${TARGET_VARIABLE}.")
+    if variable := OPTION_VARIABLES.get(option.attribute):
+        facts: dict[str, Any] = {"allow_none": True, "help": f"{text} Or ${variable}."}
+        return (
+            traitlets.Enum(TARGETS, None, **facts)
+            if option.choices
+            else traitlets.Bool(None, **facts)
+        )
     if option.attribute == "timeout":
         return traitlets.Float(None, allow_none=True, help=text)
     if option.choices:
@@ -32,7 +39,8 @@ def _trait(option: Option) -> Any:
     return traitlets.Unicode("", help=text) if option.value else traitlets.Bool(False, help=text)
 
 
-_NAMES = tuple(option.attribute for option in WITH_DEFAULTS)
+_OPTION_NAMES = tuple(option.attribute for option in WITH_DEFAULTS)
+_NAMES = (*_OPTION_NAMES, "source_dir")
 _Traits: Any = type(
     "Traits", (Configurable,), {o.attribute: _trait(o).tag(config=True) for o in WITH_DEFAULTS}
 )
@@ -41,15 +49,22 @@ _Traits: Any = type(
 class Defaults(_Traits):  # type: ignore[misc]
     """Has a trait for each option that can have a default."""
 
+    source_dir = traitlets.CUnicode("src", help="The folder that cells are saved in.").tag(
+        config=True
+    )
+
+    @property
+    def source_folder(self) -> str:
+        return os.path.expandvars(os.path.expanduser(self.source_dir or "src"))  # noqa: PTH111
+
     def default_options(self) -> Options:
-        settings = {name: getattr(self, name) or None for name in _NAMES}
-        settings["target"] = self.target or target_from_environment()
+        settings = {name: getattr(self, name) for name in _OPTION_NAMES}
+        settings = {name: value for name, value in settings.items() if value or value is False}
         try:
-            return from_values(settings)
+            return from_values(settings, otherwise=from_environment())
         except OptionError as error:
-            raise UsageError(
-                f"A default from %config, set_defaults or {TARGET_VARIABLE} is wrong. {error}"
-            ) from None
+            sources = f"%config, set_defaults, {' or '.join(OPTION_VARIABLES.values())}"
+            raise UsageError(f"A default from {sources} is wrong. {error}") from None
 
     def take_over(self, earlier: object) -> None:
         """Keep the settings made before this load."""
@@ -57,6 +72,20 @@ class Defaults(_Traits):  # type: ignore[misc]
         for name, value in (kept | _set_before_loading).items():
             setattr(self, name, value)
         _set_before_loading.clear()
+
+
+class NVCCPlugin(Configurable):
+    """nvcc4jupyter's name for `source_dir`, as in `%config NVCCPlugin.wd = "lab"`."""
+
+    wd = traitlets.CUnicode(help="Sets CudaMagics.source_dir.").tag(config=True)
+
+    def __init__(self, shell: InteractiveShell, defaults: Defaults) -> None:
+        self._defaults = defaults
+        super().__init__(parent=shell)
+
+    @traitlets.observe("wd")
+    def _pass_on(self, _change: object) -> None:
+        self._defaults.source_dir = self.wd
 
 
 def set_defaults(

@@ -3,21 +3,21 @@
 from pathlib import Path
 
 from nvcc_plugin.display.quantities import file_size
+from nvcc_plugin.files import read_text
 from nvcc_plugin.notebook.workspace import Workspace
 from nvcc_plugin.source.outline import outline
-from nvcc_plugin.source.project import read_source
 
 
 def file_tree(workspace: Workspace) -> str:
     files = workspace.all_files()
     if not files:
         return "No files are saved. Save a cell with %%cuda --name FILE."
-    rows = {Path(): ("src/", "")}
+    rows = {Path(): (f"{workspace.shown(workspace.root)}/", "")}
     for path, is_ours in files.items():
         name = path.relative_to(workspace.root)
         for folder in reversed(name.parents[:-1]):
             rows.setdefault(folder, ("  " * len(folder.parts) + f"{folder.name}/", ""))
-        marks = {"main": outline(read_source(path)).defines_main, "edited outside": not is_ours}
+        marks = {"main": outline(read_text(path)).defines_main, "edited outside": not is_ours}
         listed = ", ".join(mark for mark, applies in marks.items() if applies)
         details = f"{file_size(path.stat().st_size):>9}  {listed}"
         rows[name] = ("  " * len(name.parts) + name.name, details)

@@ -1,16 +1,19 @@
 """Finds the sources that a magic means, in `src/`, its groups and the notebook's folder."""
 
+import glob
 import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from nvcc_plugin.build.entry_point import with_one_main
 from nvcc_plugin.common.helper import Options
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
+from nvcc_plugin.files import tidy
 from nvcc_plugin.notebook.workspace import SHARED_GROUP, Workspace
 from nvcc_plugin.source.project import SOURCE_SUFFIXES
-from nvcc_plugin.source.selection import Sources, locate, with_one_main
+from nvcc_plugin.source.selection import Sources, locate
 
 
 def select_one(workspace: Workspace, source: Path, options: Options) -> Sources:
@@ -47,7 +50,16 @@ def select_many(
     files += [path for group in groups[1:] for path in workspace.sources_in(group)]
     choose = None if entry else partial(_choose_main, workspace)
     sources = with_one_main(_sources(workspace, files, groups), options.compiler_args, choose)
+    built = {workspace.folder / each for each in sources.files}
     for name in options.files:
+        left_out = [
+            each for each in _locate(workspace, home, name) if Path(tidy(each)) not in built
+        ]
+        if not glob.has_magic(name) and left_out and left_out[0].suffix.lower() in SOURCE_SUFFIXES:
+            console.note(
+                f"Note: {workspace.shown(left_out[0])} is not compiled by itself, since another "
+                "file includes it or has the main that runs."
+            )
         beside = workspace.folder / name
         if home / name in named and beside.is_file() and beside not in named:
             console.warn(
@@ -58,7 +70,8 @@ def select_many(
 
 
 def _sources(workspace: Workspace, files: Sequence[Path], groups: Sequence[Path]) -> Sources:
-    return Sources(workspace.folder, tuple(files), (*groups, workspace.root, workspace.folder))
+    folders = (*groups, workspace.root, workspace.folder)
+    return Sources(workspace.folder, tuple(files), folders, workspace.root)
 
 
 def _locate(workspace: Workspace, home: Path, name: str) -> list[Path]:
@@ -76,7 +89,7 @@ def _choose_main(workspace: Workspace, mains: Sequence[Path]) -> Path:
     recent = [each for each in mains if workspace.was_saved_by_this_kernel(workspace.folder / each)]
     if len(recent) == 1:
         return recent[0]
-    example = str((recent or mains)[-1]).removeprefix("src/")
+    example = str((recent or mains)[-1]).removeprefix(f"{workspace.shown(workspace.root)}/")
     raise UsageError(
         f"Several files define main: {', '.join(map(str, mains))}.\n"
         f"Pick one with --main, as in: --main {shlex.quote(example)}"

@@ -7,7 +7,6 @@ NOTEBOOK = Vocabulary(
     programs="Cells",
     unnamed_source="this cell",
     folder="the notebook's folder",
-    header_folders="src/, the notebook's folder",
     info="%cuda_info",
     clear_cache="%cuda_cache --clear",
     pip="%pip",

@@ -10,7 +10,7 @@ from nvcc_plugin.process.job import (
     parallel,
     side_by_side,
 )
-from nvcc_plugin.process.locks import holding, locked
+from nvcc_plugin.process.locks import locked
 
 __all__ = [
     "Command",
@@ -21,7 +21,6 @@ __all__ = [
     "become",
     "capture",
     "checkpoint",
-    "holding",
     "interruptible",
     "locked",
     "parallel",

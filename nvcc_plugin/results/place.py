@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from nvcc_plugin.files import digest_of
+from nvcc_plugin.files import digest_of, read_text
 from nvcc_plugin.vocabulary import terms
 
 CELLS_FOLDER = ".cells"
@@ -32,10 +32,10 @@ def shown_path(file: str | PurePath, folder: Path) -> str:
 def source_lines(path: Path) -> tuple[str, ...]:
     """Empty if it cannot be read."""
     try:
-        lines = path.read_bytes().splitlines()
+        text = read_text(path).encode(errors="surrogateescape")
     except (OSError, ValueError):
         return ()
-    return tuple(line.decode("utf-8-sig", "replace").rstrip() for line in lines)
+    return tuple(line.decode(errors="replace").rstrip() for line in text.splitlines())
 
 
 @dataclass(frozen=True)

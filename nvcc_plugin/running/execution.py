@@ -1,32 +1,31 @@
 """Takes built programs to a `RunResult`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from nvcc_plugin import inspection
 from nvcc_plugin.console import Console
+from nvcc_plugin.diagnosis.subject import Subject
+from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.errors import RunError
-from nvcc_plugin.inspection.protocol import Inspected, Run
+from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.options import Purpose, RunOptions
-from nvcc_plugin.phrases import counted
-from nvcc_plugin.results.run import RunResult, TargetName
-from nvcc_plugin.running.arrays import ArrayExchange
-from nvcc_plugin.running.folders import run_folder
-from nvcc_plugin.running.programs import Programs
-from nvcc_plugin.running.runner import ProgramRunner, program_input
-from nvcc_plugin.running.timing import Timer, time_process, time_with_timeit
-from nvcc_plugin.running.verdict import Verdict, judge
-from nvcc_plugin.targets.events import (
+from nvcc_plugin.program.events import (
     UNCHECKED,
     InputEnded,
     kernel_launches,
     of_kind,
     timing_environment,
 )
+from nvcc_plugin.program.runner import Run, Runner, program_input
+from nvcc_plugin.results.run import RunResult
+from nvcc_plugin.running.arrays import ArrayExchange
+from nvcc_plugin.running.folders import keep, run_folder
+from nvcc_plugin.running.programs import Programs
+from nvcc_plugin.running.timing import Timer, time_process, time_with_timeit
 from nvcc_plugin.targets.placement import fallback_notice
-from nvcc_plugin.vocabulary import OWN_CHECKS, terms, worded
+from nvcc_plugin.targets.protocol import Target
+from nvcc_plugin.vocabulary import worded
 
 _NO_INPUT = (
     "Note: the program read its input, but there was none, so scanf and the like set nothing. "
@@ -53,111 +52,89 @@ def execute(
     ):
         binary = programs.binaries[options.purposes[0]]
         environment = arrays.environment | (UNCHECKED if options.no_checks else {})
-        runner = ProgramRunner(
-            binary, programs.project, scratch, options, console, stdin, environment
-        )
+        runner = Runner(binary, programs.project, scratch, options, console, stdin, environment)
         try:
             result = _run_all(programs, runner, arrays, timer)
         finally:
             runner.clean_up()
-    if programs.placement.fell_back:
+        if options.keeps_reports and result.profile and result.profile.report:
+            keep(scratch)
+    if programs.target.is_fallback:
         console.note(fallback_notice())
     return replace(result, notices=tuple(console.notices))
 
 
-def _run_all(
-    programs: Programs, runner: ProgramRunner, arrays: ArrayExchange, timer: Timer
-) -> RunResult:
-    target, console = programs.placement.target.name, runner.console
-    result = RunResult("", 0, target, runner.binary)
+def _run_all(programs: Programs, runner: Runner, arrays: ArrayExchange, timer: Timer) -> RunResult:
+    target, console, options = programs.target, runner.console, runner.options
+    result = RunResult("", 0, target.name, runner.binary)
     outputs: Mapping[str, object] = {}
     try:
-        for purpose in runner.options.purposes:
-            console.working_on("Running on the CPU" if target == "cpu" else "Running")
+        for purpose in options.purposes:
+            console.working_on(f"Running on the {target.name.upper()}")
             runner = replace(runner, binary=programs.binaries[purpose])
+            subject = Subject(runner.binary, programs.project, target.platform)
             inspected = _run_for(purpose, target, runner)
-            verdict = _judge_all(purpose, inspected, programs, runner)
+            verdict = diagnose(inspected.runs, subject, inspected.findings)
             first = inspected.runs[0]
+            _tell([*verdict.notices, *_about_input(first, runner), *inspected.notices], console)
             if not runner.is_quiet:
                 result = replace(result, output=first.output)
-                for notice in verdict.notices:
-                    console.warn(notice)
-                if _lacked_input(first, runner):
-                    console.warn(worded(_NO_INPUT))
-            for notice in inspected.notices:
-                console.warn(notice)
             if not runner.is_quiet or purpose == "run":
                 result = replace(result, kernels=kernel_launches(first.events))
             result = replace(
                 result,
                 returncode=inspected.runs[-1].returncode,
-                findings=result.findings or inspected.findings,
+                findings=result.findings or verdict.findings,
                 profile=inspected.profile,
                 trace=inspected.trace,
             )
-            if verdict.failures:
-                return replace(result, failure=arrays.problem or "\n".join(verdict.failures))
-            if purpose == "profile" and runner.options.kernels:
-                _require_kernels(runner.options.kernels, inspected)
+            if failure := verdict.summary(sanitized=purpose == "sanitize"):
+                return replace(result, failure=arrays.problem or failure)
+            if purpose == "profile" and options.kernels:
+                result = _for_chosen_kernels(result, inspected, options.kernels)
             outputs = outputs or arrays.collect()
             runner = runner.quiet()
-            if purpose == "run" and runner.options.timeit:
+            if purpose == "run" and options.timeit:
                 console.working_on("Timing")
-                timing, repeats = time_process(runner, first.seconds, timer)
-                kernels = kernel_launches(first.events, repeats)
-                result = replace(result, timing=timing, kernels=kernels)
+                timed = time_process(runner, subject, first, timer)
+                _tell(timed.notices, console)
+                result = replace(result, timing=timed.timing, kernels=timed.kernels)
     except RunError as error:
         return replace(result, failure=str(error))
-    for notice in arrays.notices():
-        console.warn(notice)
+    _tell(arrays.notices(), console)
     return replace(result, arrays=outputs)
 
 
-def _require_kernels(names: Sequence[str], inspected: Inspected) -> None:
-    from nvcc_plugin.inspection.kernel_choice import unmatched
+def _run_for(purpose: Purpose, target: Target, runner: Runner) -> Inspected:
+    if purpose == "sanitize":
+        return target.sanitize(runner)
+    if purpose == "profile":
+        return target.profile(runner)
+    timed = timing_environment("kernels") if runner.options.timeit else None
+    return Inspected([runner.run(environment=timed)])
+
+
+def _tell(notices: Iterable[str], console: Console) -> None:
+    """Most runs of one program have the same things to say."""
+    for notice in notices:
+        if notice not in console.notices:
+            console.warn(notice)
+
+
+def _for_chosen_kernels(result: RunResult, inspected: Inspected, names: Sequence[str]) -> RunResult:
+    from nvcc_plugin.diagnosis.kernel_choice import chosen_profile, unmatched
 
     # A shared library's launches are known only to the profiler.
-    profiled = inspected.profile.kernels if inspected.profile else ()
+    profiled = result.profile.kernels if result.profile else ()
     launched = kernel_launches(inspected.runs[0].events)
     if message := unmatched(names, [*(e.name for e in launched), *(e.name for e in profiled)]):
         raise RunError(message)
+    return replace(result, profile=result.profile and chosen_profile(result.profile, names))
 
 
-def _lacked_input(run: Run, runner: ProgramRunner) -> bool:
+def _about_input(run: Run, runner: Runner) -> list[str]:
     if runner.stdin is not None:
-        return False
+        return []
     # Such a std::cin no longer reads through C's stdin, which is all that the program watches.
     has_own_buffer = all(map(runner.project.mentions, ("cin", "sync_with_stdio")))
-    return has_own_buffer or bool(of_kind(run.events, InputEnded))
-
-
-def _run_for(purpose: Purpose, target: TargetName, runner: ProgramRunner) -> Inspected:
-    if purpose == "sanitize":
-        return inspection.sanitize(target, runner)
-    if purpose == "profile":
-        return inspection.profile(target, runner)
-    timed = timing_environment("kernels") if runner.options.timeit else None
-    return inspection.run_plainly(runner, timed)
-
-
-def _judge_all(
-    purpose: Purpose, inspected: Inspected, programs: Programs, runner: ProgramRunner
-) -> Verdict:
-    project, timeout = programs.project, runner.options.timeout
-    verdicts = [
-        judge(
-            run,
-            programs.placement,
-            project.folder,
-            timeout,
-            partial(inspection.place_in, runner.binary, project),
-        )
-        for run in inspected.runs
-    ]
-    failures = tuple(dict.fromkeys(failure for each in verdicts for failure in each.failures))
-    if errors := sum(finding.severity == "error" for finding in inspected.findings):
-        tally = counted(errors, "error")
-        if purpose == "sanitize":
-            failures = (f"{terms().sanitize} found {tally}.",)
-        failures = failures or (f"{OWN_CHECKS} found {tally}.",)
-    return Verdict(failures, verdicts[0].notices)
+    return [worded(_NO_INPUT)] if has_own_buffer or of_kind(run.events, InputEnded) else []

@@ -9,10 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nvcc_plugin.files import all_but_newest
-from nvcc_plugin.process import holding
+from nvcc_plugin.process import locked
 
 RUNS_KEPT = 10
 
+_KEPT_SECONDS = 30 * 24 * 3600
+_KEPT_MARK = ".kept"
 _RUN_NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -22,12 +24,23 @@ def run_folder(parent: Path) -> Iterator[Path]:
     folder = parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
     folder.mkdir(parents=True)
     try:
-        with holding(folder, wait=False):
+        with locked(folder, wait=False):
             yield folder
     finally:
         try:
             folder.rmdir()
         except OSError:
             for old in all_but_newest(RUNS_KEPT, parent, _RUN_NAME):
-                with suppress(OSError), holding(old, wait=False):  # Unless a run is using it.
-                    shutil.rmtree(old)
+                with suppress(OSError), locked(old, wait=False):  # Unless a run is using it.
+                    if not _is_kept(old):
+                        shutil.rmtree(old)
+
+
+def keep(folder: Path) -> None:
+    """For a run whose report someone has been given the name of."""
+    (folder / _KEPT_MARK).touch()
+
+
+def _is_kept(folder: Path) -> bool:
+    mark = folder / _KEPT_MARK
+    return mark.exists() and time.time() - mark.stat().st_mtime < _KEPT_SECONDS

@@ -1,13 +1,10 @@
 """Builds what a run needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from nvcc_plugin import inspection
-from nvcc_plugin.build.flags import check_known
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
@@ -16,15 +13,15 @@ from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.placement import Placement, gpu_target, place
+from nvcc_plugin.targets.placement import gpu_target, place, place_for_trace
+from nvcc_plugin.targets.protocol import Target
 from nvcc_plugin.toolchain.gpus import probe_machine
 from nvcc_plugin.toolchain.nvcc import require_nvcc
-from nvcc_plugin.vocabulary import worded
 
 
 class Programs(NamedTuple):
     project: Project
-    placement: Placement
+    target: Target
     binaries: Mapping[Purpose, Path]
 
 
@@ -34,38 +31,26 @@ def built(
     options: BuildOptions,
     run_options: RunOptions,
     console: Console,
-    keep_as: Path | None = None,
+    keep: Callable[[Path], None] | None = None,
 ) -> Iterator[Programs]:
     """A program for each purpose of the run. They stay in the cache until the block ends."""
     with eviction.in_use():
         request = building.prepare(sources, options, console)
         console.working_on("Waiting for the launcher" if options.launcher else "Looking for a GPU")
-        placement = _place_for_trace(options, console) if run_options.trace else place(options)
-        if placement.target.name == "cpu" and not placement.checker:
-            check_known(request.flags, console.warn)
-        inspection.require_tools(placement.target.name, run_options)
+        target = place_for_trace(options, console) if run_options.trace else place(options)
+        target.check_ready(request, run_options, console)
         console.working_on("Compiling")
         first, *others = (request._replace(purpose=each) for each in run_options.purposes)
-        binaries = {first.purpose: building.build_program(placement, first, console, keep_as)}
-        for other in others:  # The first build was checked, and has shown the warnings.
-            unchecked = placement._replace(checker=None)
-            binaries[other.purpose] = building.build_program(unchecked, other, Console())
-        yield Programs(request.project, placement, binaries)
-
-
-def _place_for_trace(options: BuildOptions, console: Console) -> Placement:
-    """Only the CPU target sees every access. With no GPU, nvcc judges the code as usual."""
-    if options.target == "cpu":
-        return place(options)
-    if options.target == "auto" and not probe_machine(options.launcher).has_gpu:
-        return place(options)
-    console.note(worded("With $trace, $program runs on the CPU."))
-    return place(replace(options, target="cpu"))
+        binaries = {first.purpose: building.build_program(target, first, console, keep)}
+        for other in others:  # The first build has shown the warnings.
+            binaries[other.purpose] = building.build_program(target.unjudged(), other, Console())
+        yield Programs(request.project, target, binaries)
 
 
 def show(sources: Sources, options: BuildOptions, console: Console) -> RunResult:
     """Lists what nvcc makes of the sources, and runs nothing."""
-    from nvcc_plugin.inspection import kernel_choice, listings
+    from nvcc_plugin.diagnosis import kernel_choice
+    from nvcc_plugin.targets.gpu import listings
 
     assert options.show
     with eviction.in_use():
@@ -79,4 +64,4 @@ def show(sources: Sources, options: BuildOptions, console: Console) -> RunResult
     if message := kernel_choice.unmatched(options.kernels, known):
         raise UsageError(message)
     listing = kernel_choice.chosen_listing(listing, options.kernels)
-    return RunResult("", 0, "gpu", None, listing=listing, notices=tuple(console.notices))
+    return RunResult("", 0, target.name, None, listing=listing, notices=tuple(console.notices))

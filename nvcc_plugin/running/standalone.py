@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nvcc_plugin import cache
+from nvcc_plugin.build.entry_point import with_one_main
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
@@ -15,7 +16,7 @@ from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.running import programs
 from nvcc_plugin.running.execution import execute
 from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
-from nvcc_plugin.source.selection import Sources, locate, with_one_main
+from nvcc_plugin.source.selection import Sources, locate
 from nvcc_plugin.vocabulary import worded
 
 
@@ -29,7 +30,7 @@ def select(
     files = [path for path in files if path.suffix.lower() in SOURCE_SUFFIXES]
     if not files:
         raise UsageError(f"Name a source file: one that ends in {' '.join(SOURCE_SUFFIXES)}")
-    candidates = Sources(folder, tuple(files), folders)
+    candidates = Sources(folder, tuple(files), folders, folders[1])
     return with_one_main(candidates, options.compiler_args, None if main else _refuse_to_choose)
 
 

@@ -2,12 +2,21 @@
 
 import timeit
 from collections.abc import Callable
+from typing import NamedTuple
 
+from nvcc_plugin.diagnosis.subject import Subject
+from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.errors import RunError
-from nvcc_plugin.results.run import Timing
-from nvcc_plugin.running.runner import ProgramRunner
-from nvcc_plugin.running.verdict import describe_ending
-from nvcc_plugin.targets.events import Event, events_folder, read_events
+from nvcc_plugin.program.events import (
+    StreamsOverlap,
+    events_folder,
+    kernel_launches,
+    of_kind,
+    read_events,
+)
+from nvcc_plugin.program.runner import Run, Runner
+from nvcc_plugin.results.run import KernelLaunches, Timing
+from nvcc_plugin.vocabulary import worded
 
 Timer = Callable[[Callable[[], None], int, int], Timing]
 """Times a function over so many runs of so many loops."""
@@ -15,6 +24,16 @@ Timer = Callable[[Callable[[], None], int, int], Timing]
 _BUDGET_SECONDS = 2.0
 _MOST_RUNS, _MOST_LOOPS = 7, 10
 _UNEVEN_RATIO = 4
+_SHARED_GPU = (
+    "Note: kernels of several streams were in flight together, and each one's time includes any "
+    "wait for the others. $profile times each kernel by itself."
+)
+
+
+class Timed(NamedTuple):
+    timing: Timing
+    kernels: tuple[KernelLaunches, ...]
+    notices: list[str]
 
 
 def time_with_timeit(function: Callable[[], None], runs: int, loops: int) -> Timing:
@@ -31,23 +50,28 @@ def repetitions(seconds: float) -> tuple[int, int]:
     return runs, min(_MOST_LOOPS, max(1, affordable // runs))
 
 
-def time_process(
-    runner: ProgramRunner, first_seconds: float, timer: Timer
-) -> tuple[Timing, tuple[Event, ...]]:
-    """Also gives the events of the timed runs, which hold their kernels' times."""
+def time_process(runner: Runner, subject: Subject, first: Run, timer: Timer) -> Timed:
+    """Every run is judged as the first was. Their events are read once the clock has stopped."""
+
+    def judged(last: Run) -> tuple[Run, list[str]]:
+        all_runs = last._replace(events=read_events(folder))
+        verdict = diagnose([all_runs], subject)
+        if verdict.has_failed:
+            raise RunError(f"A timed run failed, though the first did not. {verdict.summary()}")
+        return all_runs, list(verdict.notices)
 
     def run_once() -> None:
-        if returncode := runner.run_bare(folder):
-            raise RunError(
-                f"A timed run failed, though the first did not. {describe_ending(returncode)}"
-            )
+        if (run := runner.run_bare(folder)).returncode:
+            judged(run)
 
     with events_folder(runner.scratch) as folder:
-        timing = timer(run_once, *repetitions(first_seconds))
-        events = read_events(folder)
+        timing = timer(run_once, *repetitions(first.seconds))
+        repeats, notices = judged(Run(0))
     if (ratio := timing.worst_seconds / timing.best_seconds) > _UNEVEN_RATIO:
-        runner.console.warn(
+        notices.append(
             f"Note: the slowest run took {ratio:.1f} times as long as the fastest, so the mean is "
             "rough. The machine was busy, or the program's work varies."
         )
-    return timing, events
+    if of_kind((*first.events, *repeats.events), StreamsOverlap):
+        notices.append(worded(_SHARED_GPU))
+    return Timed(timing, kernel_launches(first.events, repeats.events), notices)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from nvcc_plugin.files import read_text, tidy
 from nvcc_plugin.source.outline import Include, Outline, outline
 
 SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
@@ -54,10 +55,6 @@ class Project(NamedTuple):
         return {each.name for file in self.files.values() for each in file.outline.includes}
 
 
-def read_source(path: Path) -> str:
-    return path.read_bytes().decode("utf-8", "surrogateescape")
-
-
 def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) -> Project:
     sources = tuple(_relative(source, folder) for source in sources)
     include_dirs = tuple(dict.fromkeys(_relative(each, folder) for each in include_dirs))
@@ -69,7 +66,7 @@ def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) ->
         path = pending.pop()
         if path in files:
             continue
-        text = read_source(folder / path)
+        text = read_text(folder / path)
         facts = outline(text)
         found = ((each, _resolve(each, path, folder, include_dirs)) for each in facts.includes)
         headers = {include.name: header for include, header in found if header}
@@ -92,7 +89,5 @@ def _resolve(include: Include, includer: Path, folder: Path, dirs: Sequence[Path
 
 
 def _relative(path: Path, folder: Path) -> Path:
-    tidy = Path(os.path.normpath(folder / path))
-    if ".." in path.parts and os.path.realpath(tidy) != os.path.realpath(folder / path):
-        tidy = (folder / path).resolve()  # `..` after a symbolic link goes somewhere else.
-    return tidy.relative_to(folder) if tidy.is_relative_to(folder) else tidy
+    whole = Path(tidy(folder / path))
+    return whole.relative_to(folder) if whole.is_relative_to(folder) else whole

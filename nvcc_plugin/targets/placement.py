@@ -1,8 +1,10 @@
 """Decides where a program runs. A target is imported only once it is chosen, as that takes time."""
 
 import shutil
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from nvcc_plugin.console import Console
 from nvcc_plugin.errors import MissingToolError, RunError
 from nvcc_plugin.options import BuildOptions
 from nvcc_plugin.targets.protocol import Target
@@ -11,27 +13,18 @@ from nvcc_plugin.toolchain.nvcc import Nvcc, find_nvcc, mismatch, require_nvcc
 from nvcc_plugin.vocabulary import terms, worded
 
 if TYPE_CHECKING:
+    from nvcc_plugin.targets.cpu.target import CpuTarget
     from nvcc_plugin.targets.gpu.target import GpuTarget
 
 
-class Placement(NamedTuple):
-    target: Target
-    machine: Machine | None = None
-    """None where it was not probed."""
-    nvcc: Nvcc | None = None
-    checker: Target | None = None
-    """Also builds the code, so that code which a GPU would reject does not pass on the CPU."""
-    fell_back: bool = False
-
-
-def place(options: BuildOptions) -> Placement:
+def place(options: BuildOptions) -> Target:
     if options.launcher and not shutil.which(options.launcher[0]):
         raise MissingToolError(
             f"The launcher {options.launcher[0]} was not found on PATH. "
             "Install it, or load its module first."
         )
     if options.target == "cpu":
-        return cpu_placement()
+        return cpu_target()
     # Going through a launcher may mean waiting in a queue, which a user who names both can skip.
     skips_probe = options.launcher and options.target == "gpu" and options.arch
     probed = None if skips_probe else probe_machine(options.launcher)
@@ -40,15 +33,23 @@ def place(options: BuildOptions) -> Placement:
         nvcc = require_nvcc(machine, "build for the GPU")
     elif machine.has_gpu:
         nvcc = _nvcc_for_present_gpu(machine)
-    elif found := find_nvcc(machine):
-        return Placement(_cpu_target(), machine, found, gpu_target(found, machine), fell_back=True)
     else:
-        return Placement(_cpu_target(), machine, fell_back=True)
-    return Placement(gpu_target(nvcc, machine), probed, nvcc)
+        return _in_place_of_a_gpu(machine)
+    return gpu_target(nvcc, probed)
 
 
-def cpu_placement() -> Placement:
-    return Placement(_cpu_target())
+def place_for_trace(options: BuildOptions, console: Console) -> Target:
+    """Only the CPU target sees every access. With no GPU, nvcc judges the code as usual."""
+    if wants_a_gpu(options):
+        console.note(worded("With $trace, $program runs on the CPU."))
+        options = replace(options, target="cpu")
+    return place(options)
+
+
+def wants_a_gpu(options: BuildOptions) -> bool:
+    if options.target == "auto":
+        return probe_machine(options.launcher).has_gpu
+    return options.target == "gpu"
 
 
 def fallback_notice() -> str:
@@ -56,16 +57,39 @@ def fallback_notice() -> str:
     return f"{worded(notice)} {how_to_get_a_gpu()}".rstrip()
 
 
-def gpu_target(nvcc: Nvcc, machine: Machine) -> "GpuTarget":
+def gpu_target(nvcc: Nvcc, machine: Machine | None) -> "GpuTarget":
     from nvcc_plugin.targets.gpu.target import GpuTarget
 
-    return GpuTarget(nvcc, machine.gpus)
+    return GpuTarget(nvcc, machine)
 
 
-def _cpu_target() -> Target:
+def cpu_target(*, is_fallback: bool = False) -> "CpuTarget":
     from nvcc_plugin.targets.cpu.target import CpuTarget
 
-    return CpuTarget()
+    return CpuTarget(is_fallback)
+
+
+def judging_device_code_only(target: Target) -> Target:
+    """For a module, where that is all that nvcc would build for a GPU, and its quickest."""
+    from nvcc_plugin.targets.gpu.loadable import CubinBuilder
+
+    is_simulated, machine, nvcc = target.platform
+    if not (is_simulated and nvcc):
+        return target
+    from nvcc_plugin.targets.cpu.judged import JudgedTarget
+
+    judge = CubinBuilder(gpu_target(nvcc, machine))
+    return JudgedTarget(cpu_target(is_fallback=True), judge, target.platform)
+
+
+def _in_place_of_a_gpu(machine: Machine) -> Target:
+    from nvcc_plugin.targets.cpu.judged import JudgedTarget
+
+    cpu = cpu_target(is_fallback=True)
+    if not (nvcc := find_nvcc(machine)):
+        return cpu
+    judge = gpu_target(nvcc, machine)
+    return JudgedTarget(cpu, judge, judge.platform)
 
 
 def _nvcc_for_present_gpu(machine: Machine) -> Nvcc:

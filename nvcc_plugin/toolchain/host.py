@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nvcc_plugin import cache, process
 from nvcc_plugin.errors import MissingToolError
+from nvcc_plugin.files import tidy
 from nvcc_plugin.toolchain.facts import Facts, remembered
 
 INSTALL_HINT = (
@@ -84,4 +85,4 @@ def _first(pattern: str, text: str) -> str:
 
 
 def _tidy(folders: list[str]) -> list[str]:
-    return list(dict.fromkeys(os.path.normpath(each.strip()) for each in folders if each.strip()))
+    return list(dict.fromkeys(tidy(each.strip()) for each in folders if each.strip()))

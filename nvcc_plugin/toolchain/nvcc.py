@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from nvcc_plugin import cache, process
 from nvcc_plugin.errors import MissingToolError
+from nvcc_plugin.files import tidy
 from nvcc_plugin.toolchain import search
 from nvcc_plugin.toolchain.facts import Facts, remembered
 from nvcc_plugin.toolchain.gpus import Machine
@@ -25,6 +26,9 @@ FLAG_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
 NVCC_ENVIRONMENT = (
     TOOL_ENVIRONMENT | dict.fromkeys(FLAG_VARIABLES, "") | {search.CALLING_VARIABLE: "nvcc"}
 )
+
+_OLDEST_GUARDED = (11, 8)
+"""The launch guard wraps cudaLaunchKernelExC, which came with this version."""
 
 _OLDEST_DRIVERS = {11: 450, 12: 525, 13: 580}
 _PARTS = ("nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink")
@@ -48,13 +52,17 @@ class Nvcc(NamedTuple):
     def version(self) -> str:
         return f"{self.major}.{self.minor}"
 
+    @property
+    def is_too_old(self) -> bool:
+        return (self.major, self.minor) < _OLDEST_GUARDED
+
 
 def install_hint() -> str:
     return f'Install it with: {terms().pip} install "cuda-toolkit[nvcc,cudart,cccl]"'
 
 
 def find_nvcc(machine: Machine) -> Nvcc | None:
-    """The override, else the first that suits the driver and the GPUs, else the first."""
+    """The override, else the first that suits the driver and the GPUs. An old one comes last."""
     found: list[Nvcc] = []
     failures: list[MissingToolError] = []
     for path in _candidates():
@@ -63,11 +71,11 @@ def find_nvcc(machine: Machine) -> Nvcc | None:
         except MissingToolError as failure:
             failures.append(failure)
             continue
-        if not mismatch(found[-1], machine):
+        if not (mismatch(found[-1], machine) or found[-1].is_too_old):
             return found[-1]
     if failures and not found:
         raise failures[0]
-    return found[0] if found else None
+    return min(found, key=lambda nvcc: bool(mismatch(nvcc, machine)), default=None)
 
 
 def require_nvcc(machine: Machine, purpose: str) -> Nvcc:
@@ -155,8 +163,8 @@ def _query(path: str) -> tuple[Facts, list[str]]:
             {int(each) for each in re.findall(r"sm_(\d+)", ask("--list-gpu-code"))}
         ),
         bin_dir=str(bin_dir),
-        include_dirs=[os.path.normpath(w.removeprefix("-I")) for w in words if w != "-isystem"],
-        library_dirs=[os.path.normpath(each) for each in library_dirs],
+        include_dirs=[tidy(word.removeprefix("-I")) for word in words if word != "-isystem"],
+        library_dirs=list(map(tidy, library_dirs)),
         host_compiler=shutil.which(host, path=settings.get("PATH")) or host,
         identity=" ".join([path, *map(cache.signature, parts)]),
     )

@@ -163,7 +163,7 @@ def test_a_name_that_looks_like_a_pattern_means_its_own_file(folder):
 def test_long_output_is_whole_or_said_not_to_be(monkeypatch):
     source = main("for (int i = 0; i < 1000000; ++i) putchar(97);")
     assert nvcc_plugin.run(source=source).output == "a" * 1000000
-    monkeypatch.setattr("nvcc_plugin.running.runner.LONG_HEAD_BYTES", 1000)
+    monkeypatch.setattr("nvcc_plugin.program.runner.LONG_HEAD_BYTES", 1000)
     assert "bytes of the output were left out" in nvcc_plugin.run(source=source).notices[0]
 
 

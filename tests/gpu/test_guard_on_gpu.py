@@ -54,3 +54,37 @@ def test_a_library_is_linked_and_runs(notebook):
         cudaMemcpy(&value, x, 4, cudaMemcpyDeviceToHost);
         return value > 0 && value <= 1 ? 0 : 1;"""
     notebook.ok(cell(statements, "#include <curand.h>"))
+
+
+SPIN = "__global__ void spin() { for (auto end = clock64() + 4000000; clock64() < end;); }"
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("wait", ["", "cudaDeviceSynchronize();"], ids=["together", "in turn"])
+def test_timing_says_when_streams_shared_the_gpu(notebook, wait):
+    statements = f"""cudaStream_t one, other;
+        cudaStreamCreate(&one), cudaStreamCreate(&other);
+        spin<<<1, 1, 0, one>>>(); {wait} spin<<<1, 1, 0, other>>>();"""
+    cell = notebook.ok(f"%%cuda --target gpu -t\n{main(statements, SPIN)}")
+    assert ("several streams" in cell.text) == (not wait), cell.text
+
+
+def test_timing_makes_no_context_after_a_reset(notebook):
+    before = """#include <cuda.h>
+        __global__ void k() {}
+        void tell() {
+          unsigned flags; int is_active;
+          cuDevicePrimaryCtxGetState(0, &flags, &is_active);
+          printf("active: %d", is_active);
+        }"""
+    statements = "cuInit(0); cudaGetLastError(); atexit(tell); k<<<1, 1>>>(); cudaDeviceReset();"
+    cell = notebook.ok(f"%%cuda --target gpu -t --result r\n{main(statements, before)}")
+    assert cell.stdout.startswith("active: 0")
+    assert notebook.variables["r"].kernels[0].timed_launches == 1
+
+
+def test_timing_does_not_deny_a_librarys_kernels(notebook):
+    statements = """float* x; cudaMalloc(&x, 400); cudaMemset(x, 0, 400); float two = 2;
+        cublasHandle_t blas; cublasCreate(&blas); return cublasSscal(blas, 100, &two, x, 1);"""
+    text = notebook.ok(f"%%cuda --target gpu -t\n{main(statements, '#include <cublas_v2.h>')}").text
+    assert "launched no kernels" not in text and "cuBLAS" in text

@@ -16,7 +16,7 @@ import report
 REPOSITORY = Path(__file__).resolve().parents[2]
 WHEELS = Path(os.environ.get("GPU_WHEELS", REPOSITORY / ".gpu-wheels"))
 
-NEEDED = "IPython cuda.pathfinder filelock platformdirs pytest xdist hypothesis numpy"
+NEEDED = "IPython cuda.pathfinder platformdirs pytest xdist hypothesis numpy"
 PROBE = """from nvcc_plugin.toolchain.gpus import probe_machine
 machine = probe_machine()
 print("" if machine.gpus else machine.problem or "none was found")"""
@@ -26,7 +26,8 @@ MOST_TELLING_FIRST = (
     *("tests/running", "tests/reports", "tests/cli"),
 )
 STAGES = {
-    "Programs and tools": ("gpu and not faults and not alone", "auto"),
+    "Three cells, built our way and with --plain": ("gpu and both_ways", "3"),
+    "Programs and tools": ("gpu and not both_ways and not faults and not alone", "auto"),
     "Programs that fault": ("gpu and faults and not alone", "auto"),
     "With the GPU to themselves": ("gpu and alone", "0"),
 }

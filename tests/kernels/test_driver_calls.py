@@ -12,7 +12,7 @@ from support.fake_gpu import DeviceArray, FakeGpu, at, pointee
 from support.tools import REPOSITORY, need, need_no_gpu
 
 from nvcc_plugin import CudaError
-from nvcc_plugin.kernels import driver
+from nvcc_plugin.kernels.gpu import driver
 from nvcc_plugin.toolchain.gpus import Machine
 from nvcc_plugin.toolchain.nvcc import find_nvcc
 

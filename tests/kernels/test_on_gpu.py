@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import nvcc_plugin
 
 pytestmark = pytest.mark.gpu
 
@@ -79,3 +82,25 @@ def test_a_fault_names_its_kernel_and_the_cure():
     done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
     for words in ("`write_then_fault` failed", "restart", "An earlier kernel", "*nowhere = 2"):
         assert words in done.stdout, done.stdout + done.stderr
+
+
+def test_numbas_arrays_are_used_in_place():
+    cuda = pytest.importorskip("numba.cuda")
+    m = nvcc_plugin.load(source="__global__ void twice(float* x) { x[threadIdx.x] *= 2; }")
+    stream = cuda.stream()
+    for x in (cuda.to_device(np.ones(32, "f4")), cuda.to_device(np.ones(32, "f4"), stream=stream)):
+        m.twice[1, 32](x)
+        assert (x.copy_to_host() == 2).all()
+
+
+@pytest.mark.parametrize("call", ["cudaThreadExit", "cudaDeviceReset"])
+def test_a_host_function_cannot_end_pytorchs_context(call):
+    torch = pytest.importorskip("torch")
+    m = nvcc_plugin.load(
+        source=f"""__global__ void twice(float* x) {{ x[threadIdx.x] *= 2; }}
+        extern "C" void tidy() {{ {call}(); }}"""
+    )
+    x = torch.ones(32, device="cuda")
+    m.tidy()
+    m.twice[1, 32](x)
+    assert x.sum().item() == 64

@@ -116,7 +116,7 @@ def test_format_version_1_opens(notebook):
 
 
 def test_format_version_1_is_what_is_written(folder):
-    Workspace(folder).save("a.cu", b"x", "g")
+    Workspace(folder, folder / "src").save("a.cu", b"x", "g")
     assert json.loads(Path("src/.saved.json").read_text()) == VERSION_1
 
 
@@ -153,7 +153,7 @@ def test_a_folder_that_cannot_be_written_is_named(notebook, monkeypatch):
 
 
 def test_pruning_removes_only_our_own_oldest(folder):
-    workspace = Workspace(folder)
+    workspace = Workspace(folder, folder / "src")
     theirs = [workspace.own_folder(name) / "theirs" for name in (".cells", ".runs")]
     for path in theirs:
         path.write_text("")

@@ -72,7 +72,7 @@ def test_line_gives_options(line, expected):
         ("cuda", "--result 1x", "Python variable"),
         ("cuda", "--name", "needs a value"),
         ("cuda", '-c "-O3', "never closed"),
-        ("cuda", "--stdin a --stdin-file b", "not both"),
+        ("cuda", "--stdin a --stdin-file b", "not allowed with argument --stdin"),
         ("cuda_group_run", "", "needs -g"),
         ("cuda_info", "-O3", "Unknown option"),
     ],

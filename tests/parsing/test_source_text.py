@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from nvcc_plugin.build import diagnostics
 from nvcc_plugin.build.dependencies import read_depfile
+from nvcc_plugin.files import read_text
 from nvcc_plugin.source.outline import Include, outline
 from nvcc_plugin.source.tokens import tokenize
 from nvcc_plugin.source.typography import first_oddity_in_code, with_plain_spaces
@@ -53,8 +54,10 @@ def test_main_is_recognised(source, defines_main):
     assert outline(source).defines_main is defines_main
 
 
-def test_includes_are_found_however_they_are_spaced():
-    source = '\ufeff # include <a/b.h> // x\n#include"c d.h"\n/* #include <e> */'
+def test_includes_are_found_however_they_are_spaced(tmp_path):
+    saved = '\ufeff # include <a/b.h> // x\n#include"c d.h"\n/* #include <e> */'
+    (tmp_path / "a.cu").write_bytes(saved.encode())
+    source = read_text(tmp_path / "a.cu")
     assert outline(source).includes == (Include("a/b.h", False), Include("c d.h", True))
 
 

@@ -2,7 +2,7 @@
 
 The first argument is a JSON script: `log` (text, or text by --tool), `report` (a file to export),
 `launches` (how many the launch guard saw), `events` (its other records), `real` (the tool that
-reads reports), `help`, and `given` (for a word among the arguments, the entries that replace these).
+reads reports), `help`, and `given` (for a word among the arguments, other entries).
 """
 
 import json

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from reports.pages import Page, assert_same_facts, flat
 
 from nvcc_plugin import display
+from nvcc_plugin.diagnosis.assessment import assessed
 from nvcc_plugin.display import quantities
-from nvcc_plugin.inspection.assessment import assessed
 from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.results.listing import KernelResources, Listing, Passage
 from nvcc_plugin.results.place import Place

@@ -5,9 +5,10 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nvcc_plugin.inspection import assembly, ncu_figures, ncu_pages, sanitizer_log
+from nvcc_plugin.inspection import ncu_figures, ncu_pages, sanitizer_log
 from nvcc_plugin.inspection.user_options import UserOptions
 from nvcc_plugin.source.project import Project
+from nvcc_plugin.targets.gpu import assembly
 
 NO_PROJECT = Project(Path("/nonexistent"), (), (), {})
 

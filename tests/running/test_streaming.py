@@ -13,7 +13,7 @@ from support.processes import eventually, is_running
 from support.programs import main, prints
 
 from nvcc_plugin.process import Job, checkpoint
-from nvcc_plugin.running.output import HEAD_BYTES, LOG_BYTES, TAIL_BYTES, BoundedOutput, LineFilter
+from nvcc_plugin.program.output import HEAD_BYTES, LOG_BYTES, TAIL_BYTES, BoundedOutput, LineFilter
 
 pytestmark = pytest.mark.usefixtures("on_cpu")
 

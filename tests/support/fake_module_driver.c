@@ -51,6 +51,7 @@ static Word new_block(Word size) {
   int i = 0;
   while (blocks[i].start) ++i;
   blocks[i].size = size;
+  blocks[i].context = contexts[depth];
   return blocks[i].start = (Word)aligned_alloc(256, (size + 255) / 256 * 256);
 }
 
@@ -75,7 +76,7 @@ CUresult cuInit(unsigned flags) { return is_initialized = 1, flags ? 1 : 0; }
 CUresult cuDriverGetVersion(int* version) { return *version = CUDA_VERSION, 0; }
 CUresult cuDeviceGetCount(int* count) { return *count = kGpus, 0; }
 CUresult cuDeviceGetName(char* name, int size, CUdevice gpu) { return strcpy(name, "Fake"), 0; }
-CUresult cuGetErrorName(CUresult error, const char** name) { return *name = "FAKE_ERROR", 0; }
+CUresult cuGetErrorName(CUresult error, const char** name) { return *name = "CUDA_ERROR_FAKE", 0; }
 CUresult cuGetErrorString(CUresult error, const char** text) { return *text = "it failed", 0; }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -94,6 +95,14 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return *context = (CUcontext)(device + 1ULL), 0;
+}
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  NEEDS(attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CUDA_ERROR_INVALID_VALUE);
+  for (int i = 0; i < kMost; ++i) {
+    if (address - blocks[i].start < blocks[i].size) return *(int*)value = blocks[i].context - 1, 0;
+  }
+  return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) { return contexts[++depth] = (Word)context, 0; }

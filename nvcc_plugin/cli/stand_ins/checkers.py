@@ -6,7 +6,7 @@ On the CPU each needs the program built in a way of its own, so it is built agai
 from collections.abc import Sequence
 from pathlib import Path
 
-from nvcc_plugin import display, inspection, process
+from nvcc_plugin import display, process
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.cli.stand_ins.mark_objects import mark_for_a_program
@@ -14,7 +14,7 @@ from nvcc_plugin.cli.stand_ins.marks import Mark
 from nvcc_plugin.cli.stand_ins.nvcc_for_cpu import link
 from nvcc_plugin.cli.stand_ins.real_tools import answer, hand_over
 from nvcc_plugin.cli.stand_ins.tool_line import ToolLine
-from nvcc_plugin.cli.stand_ins.watching import project_of, shell_runner, tell_what_went_wrong
+from nvcc_plugin.cli.stand_ins.watching import attached_runner, tell, verdict_on
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.inspection import ncu, tools
@@ -22,7 +22,7 @@ from nvcc_plugin.inspection.sanitizer import CHECKS
 from nvcc_plugin.options import Purpose
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.cpu.target import CpuTarget
+from nvcc_plugin.targets.placement import cpu_target
 from nvcc_plugin.targets.protocol import BuildRequest, Object
 from nvcc_plugin.toolchain.host import find_host_compiler
 
@@ -53,19 +53,17 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     error_status = _error_status(line)
     with eviction.in_use():
         binary = _built_again(program, marks, purpose)
-        with shell_runner(binary, line.command, project_of(marks)) as runner:
-            if purpose == "profile":
-                inspected = inspection.profile("cpu", runner)
-            else:
-                inspected = inspection.sanitize("cpu", runner)
-    (run,) = inspected.runs
-    went_wrong = tell_what_went_wrong(run, marks, terminal, binary)
-    if inspected.profile and not went_wrong:
+        with attached_runner(binary, line.command, marks) as runner:
+            target = cpu_target()
+            inspected = target.profile(runner) if tool == "ncu" else target.sanitize(runner)
+        (run,) = inspected.runs
+        verdict = verdict_on(run, binary, marks)
+    tell(verdict, terminal)
+    if inspected.profile and not verdict.failures:
         line.report(display.profile_report(inspected.profile).text, terminal)
-    elif inspected.findings or not went_wrong:
-        line.report(display.findings_text(inspected.findings), terminal)
-    has_errors = went_wrong or any(each.severity == "error" for each in inspected.findings)
-    return (error_status if has_errors else 0) or as_a_shell_reports(run.returncode)
+    elif verdict.findings or not verdict.failures:
+        line.report(display.findings_text(verdict.findings), terminal)
+    return (error_status if verdict.has_failed else 0) or as_a_shell_reports(run.returncode)
 
 
 def _error_status(line: ToolLine) -> int:
@@ -89,11 +87,11 @@ def _built_again(program: Path, marks: Sequence[Mark], purpose: Purpose) -> Path
     def compile_again(mark: Mark) -> Object:
         request = request_of(mark)
         with building.explained(request.project):
-            return CpuTarget().compile(request)[0]
+            return cpu_target().compile(request)[0]
 
     objects = process.parallel(compile_again, [mark for mark in marks if mark.step == "compile"])
     linking = next((request_of(mark) for mark in marks if mark.step == "link"), None)
     if not linking:
         raise UsageError(f"{program.name} is an object or a library. Link it into a program first.")
     sign = mark_for_a_program([], find_host_compiler(linking.flags.last("-ccbin")))
-    return link(CpuTarget(), [*objects, sign], linking)[0]
+    return link(cpu_target(), [*objects, sign], linking)[0]

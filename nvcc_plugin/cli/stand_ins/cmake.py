@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nvcc_plugin.cli.stand_ins.folder import LINKER, helper_script
 from nvcc_plugin.files import write_atomically
-from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR
+from nvcc_plugin.targets.placement import cpu_target
 from nvcc_plugin.toolchain.architecture import DEFAULT_CAPABILITY
 
 QUESTION = ("-v", "__cmake_determine_cuda")
@@ -40,7 +40,7 @@ def _toolkit(stand_ins: Path) -> Path:
     """Has the files by which CMake knows a toolkit. A build for a GPU must never see it."""
     root = stand_ins / "cpu-toolkit"
     (root / "nvvm/libdevice").mkdir(parents=True, exist_ok=True)
-    for name, target in (("include", INCLUDE_DIR), ("bin", stand_ins / "bin")):
+    for name, target in (("include", cpu_target().include_dir), ("bin", stand_ins / "bin")):
         with suppress(FileExistsError):
             (root / name).symlink_to(target)
     for name in ("libcudart.so", "libcudart_static.a", "libcudadevrt.a"):

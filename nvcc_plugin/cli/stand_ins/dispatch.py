@@ -17,6 +17,8 @@ _SHELL = Vocabulary(
     sanitize="compute-sanitizer",
     sanitize_on_cpu="NVCC_PLUGIN_TARGET=cpu compute-sanitizer",
     timeit="nvprof",
+    profile="ncu",
+    plain="NVCC_PLUGIN_PLAIN=1",
     result="`nvcc-plugin run --json`",
     older_host_compiler="-ccbin g++-12",
     add_main="Add int main() { ... }, name the file that has it too, or compile only, with -c.",

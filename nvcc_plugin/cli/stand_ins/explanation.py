@@ -4,20 +4,20 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from nvcc_plugin import display, inspection
+from nvcc_plugin import display
 from nvcc_plugin.cli.stand_ins.marks import read_marks
-from nvcc_plugin.cli.stand_ins.watching import project_of, tell_what_went_wrong
+from nvcc_plugin.cli.stand_ins.watching import tell, verdict_on
 from nvcc_plugin.cli.terminal import Terminal
-from nvcc_plugin.inspection.protocol import Run
-from nvcc_plugin.targets.events import Ended, of_kind, parse_events
+from nvcc_plugin.program.events import Ended, of_kind, parse_events
+from nvcc_plugin.program.runner import Run
 
 
 def main(_tool: str, words: Sequence[str], terminal: Terminal) -> int:
     binary = Path(words[0])
-    marks = read_marks(binary)
     events = parse_events({"program": sys.stdin.buffer.read()})
-    run = Run("", next((each["code"] for each in of_kind(events, Ended)), 0), events)
-    if findings := inspection.findings_of(run, binary, project_of(marks)):
-        terminal.warn(f"\n{display.findings_text(findings, sanitized=False)}")
-    tell_what_went_wrong(run, marks, terminal, binary)
+    returncode = next((each["code"] for each in of_kind(events, Ended)), 0)
+    verdict = verdict_on(Run(returncode, events, is_attached=True), binary, read_marks(binary))
+    if verdict.findings:
+        terminal.warn(f"\n{display.findings_text(verdict.findings, sanitized=False)}")
+    tell(verdict, terminal)
     return 0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nvcc_plugin.cache.location import CACHE_VARIABLE, beside_the_builds, unusable
 from nvcc_plugin.errors import CudaError
-from nvcc_plugin.files import digest_of, replacing
+from nvcc_plugin.files import digest_of, write_atomically
 from nvcc_plugin.toolchain.search import STAND_IN_MARK, path_without_stand_ins
 
 TOOLS = ("nvcc", "nvprof", "compute-sanitizer", "cuda-memcheck", "ncu", "nsys")
@@ -30,14 +30,12 @@ def helper_script(name: str) -> Path:
 def _script(subfolder: str, *tools: str) -> Path:
     """The folder is this Python's own, and is shaped as a toolkit is, for `make CUDA_HOME=…`."""
     identity = digest_of(os.fsencode(f"{sys.executable} {_PACKAGE_PARENT}"))[:12]
-    folder = beside_the_builds("stand-ins") / identity / subfolder
+    folder = beside_the_builds("stand-ins", for_path=True) / identity / subfolder
     for tool in tools:
         path, text = folder / tool, _text(tool)
         try:
             if not path.is_file() or path.read_bytes() != text:
-                with replacing(path) as scratch:
-                    scratch.write_bytes(text)
-                    scratch.chmod(0o755)
+                write_atomically(path, text, 0o755)
         except OSError as error:
             raise unusable(error) from None
         if not os.access(path, os.X_OK):

@@ -13,7 +13,9 @@ from nvcc_plugin.cli.stand_ins.real_tools import hand_over, wants_a_gpu
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.options import BuildOptions
-from nvcc_plugin.targets.placement import Placement, gpu_target, place
+from nvcc_plugin.targets.gpu.shell_safety import refuse_commands
+from nvcc_plugin.targets.placement import gpu_target, place
+from nvcc_plugin.targets.protocol import Target
 from nvcc_plugin.toolchain.architecture import (
     ARCHITECTURE_FLAGS,
     DEFAULT_CAPABILITY,
@@ -39,30 +41,30 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     if not line.sources.files and not line.flags.has(FILE):
         raise UsageError("name a file to build, as in: nvcc program.cu -o program")
     if line.flags.has(*PREPROCESSING):
-        machine = probe_machine()
-        nvcc = require_nvcc(machine, f"do {line.flags.only(*PREPROCESSING).words[0]}")
-        line = _with_known_architectures(line, nvcc, machine, terminal)
+        nvcc = require_nvcc(probe_machine(), f"do {line.flags.only(*PREPROCESSING).words[0]}")
+        line = _with_known_architectures(line, nvcc, probe_machine(), terminal)
+        refuse_commands([*line.words, *(str(each.resolve()) for each in line.sources.files)])
         return hand_over("nvcc", nvcc.path, line.words, NVCC_ENVIRONMENT)
     with eviction.in_use():
-        placement = _placement(line)
-        machine = placement.machine or Machine()
-        line = _with_known_architectures(line, placement.nvcc, machine, terminal)
-        if placement.target.name == "gpu":
-            from nvcc_plugin.cli.stand_ins.nvcc_for_gpu import build
-        else:
+        target = _target_for(line)
+        is_simulated, machine, found = target.platform
+        line = _with_known_architectures(line, found, machine or Machine(), terminal)
+        if is_simulated:
             from nvcc_plugin.cli.stand_ins.nvcc_for_cpu import build
-        status = build(line, placement, terminal)
+        else:
+            from nvcc_plugin.cli.stand_ins.nvcc_for_gpu import build
+        status = build(line, target, terminal)
     if status or line.phase != "link" or not line.flags.has("-run"):
         return status
     return process.become([str(line.output("a.out").absolute()), *line.run_arguments])
 
 
-def _placement(line: NvccLine) -> Placement:
+def _target_for(line: NvccLine) -> Target:
     if line.phase != "translate":
         return place(default_options().part(BuildOptions))
     machine = probe_machine()
     nvcc = require_nvcc(machine, f"do {line.flags.only(*PHASE_FLAGS['translate']).words[0]}")
-    return Placement(gpu_target(nvcc, machine), machine, nvcc)
+    return gpu_target(nvcc, machine)
 
 
 def _answer(line: NvccLine, terminal: Terminal) -> int:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from nvcc_plugin.build.dependencies import depfile_text, link_inputs, users_files
 from nvcc_plugin.build.flags import FILE, Flags
+from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.stand_ins import cmake, cpu_flags, mark_objects
 from nvcc_plugin.cli.stand_ins.marks import Mark, digests_of, read_marks
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
-from nvcc_plugin.cli.stand_ins.outputs import write_bytes, write_copy, writing
+from nvcc_plugin.cli.stand_ins.outputs import made_by_a_tool, write_output
 from nvcc_plugin.cli.stand_ins.tool_line import note_no_effect
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import BuildError, CompilerError, NeedsGpuError, UsageError
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.placement import Placement
 from nvcc_plugin.targets.protocol import BuildRequest, Object, Target
 from nvcc_plugin.toolchain.gpus import how_to_get_a_gpu
 from nvcc_plugin.toolchain.host import HostCompiler, find_host_compiler
@@ -27,7 +27,7 @@ _FILLS_A_STRUCT = re.compile(
 )
 
 
-def build(line: NvccLine, placement: Placement, terminal: Terminal) -> int:
+def build(line: NvccLine, target: Target, terminal: Terminal) -> int:
     if line.phase == "shared":
         raise NeedsGpuError(
             "-shared needs a GPU: the CPU target builds programs, objects and static libraries."
@@ -35,21 +35,24 @@ def build(line: NvccLine, placement: Placement, terminal: Terminal) -> int:
     if line.phase == "compile" and line.flags.has("-o") and len(line.sources.files) > 1:
         raise UsageError("-o names one object, and there are several sources to compile.")
     request = building.request_for(line.sources, cpu_flags.for_the_build(line.flags))
+    request = request._replace(plain=default_options().plain)
     if line.flags.has("-v"):
         terminal.say(cmake.verbose_lines())
-    objects = building.compile_objects(placement, request, terminal) if line.sources.files else ()
-    ignored = cpu_flags.without_effect(line.flags, is_checked=bool(placement.checker))
+    objects: Sequence[Object] = ()
+    if line.sources.files:
+        objects = building.build(target, request, terminal, links=False).objects
+    ignored = cpu_flags.without_effect(line.flags, is_checked=bool(target.platform.nvcc))
     note_no_effect("nvcc", ignored, "on a build for the CPU", terminal)
     job = _Job(line, request, objects, find_host_compiler(request.flags.last("-ccbin")))
     if line.phase == "compile":
         made = job.write_objects()
     elif line.phase == "link":
-        made = job.write_program(placement.target, terminal)
+        made = job.write_program(target, terminal)
     else:
         made = job.write_archive() if line.phase == "archive" else job.write_device_link()
     names = ", ".join(map(str, made))
-    cause = "No NVIDIA GPU was found" if placement.fell_back else "The target is cpu"
-    cure = how_to_get_a_gpu() if placement.fell_back else ""
+    cause = "No NVIDIA GPU was found" if target.is_fallback else "The target is cpu"
+    cure = how_to_get_a_gpu() if target.is_fallback else ""
     terminal.say(f"nvcc: {cause}, so nvcc-plugin built {names} for the CPU. {cure}".rstrip())
     return 0
 
@@ -83,12 +86,14 @@ class _Job(NamedTuple):
         """Device code is ordinary code here, so the host's linker does this step's work later."""
         output = self._output("a_dlink.o")
         mark = Mark("device link", "cpu", str(self.request.project.folder), [])
-        write_copy(mark_objects.mark_for_an_object([mark], self.compiler).path, output)
+        write_output(
+            output, mark_objects.mark_for_an_object([mark], self.compiler).path.read_bytes()
+        )
         return [output]
 
     def write_archive(self) -> list[Path]:
         output = self._output("a.a")
-        with tempfile.TemporaryDirectory() as folder, writing(output) as archive:
+        with tempfile.TemporaryDirectory() as folder, made_by_a_tool(output) as archive:
             members = [Path(folder, f"{n}-{o.source.stem}.o") for n, o in enumerate(self.objects)]
             for each, member in zip(self.objects, members, strict=True):
                 self._write_object(each, member)
@@ -114,7 +119,7 @@ class _Job(NamedTuple):
         mark = mark_objects.mark_for_a_program(marks, self.compiler)
         binary, log = link(target, [*self.objects, mark], self.request)
         building.show_warnings(log, self.request, terminal)
-        write_copy(binary, output)
+        write_output(output, binary.read_bytes(), is_program=True)
         self._write_dependencies(self.objects, output)
         return [output]
 
@@ -136,7 +141,7 @@ class _Job(NamedTuple):
 
     def _write_object(self, compiled: Object, output: Path) -> None:
         mark = mark_objects.mark_for_an_object([self._mark(compiled)], self.compiler)
-        with writing(output) as scratch:
+        with made_by_a_tool(output) as scratch:
             parts = (compiled.path, mark.path)
             mark_objects.run_host_tool(self.compiler.path, "-r", "-nostdlib", *parts, "-o", scratch)
 
@@ -146,7 +151,7 @@ class _Job(NamedTuple):
             files = [name for each in objects for name in self._users_files(each)]
             target = flags.last("-MT") or str(output)
             text = depfile_text(target, files, with_empty_rules=flags.has("-MP"))
-            write_bytes(Path(flags.last("-MF") or output.with_suffix(".d")), text)
+            write_output(Path(flags.last("-MF") or output.with_suffix(".d")), text)
 
 
 def _refuse_if_built_for_a_gpu(name: str) -> None:

@@ -1,60 +1,143 @@
 """Runs the real nvcc, with what a `%%cuda` cell would add."""
 
+import os
 import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from nvcc_plugin import process
-from nvcc_plugin.build.flags import path_flag
+from nvcc_plugin.build.flags import Flags, path_flag
 from nvcc_plugin.build.hints import hints_for
+from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.stand_ins.mark_objects import mark_for_a_program
 from nvcc_plugin.cli.stand_ins.marks import Mark
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
+from nvcc_plugin.cli.stand_ins.outputs import write_output
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
+from nvcc_plugin.files import replace_file
 from nvcc_plugin.targets.building import request_for
-from nvcc_plugin.targets.gpu.launch_guard import build_guard
-from nvcc_plugin.targets.gpu.target import Build, GpuTarget
+from nvcc_plugin.targets.gpu.compiling import Build
+from nvcc_plugin.targets.gpu.launch_guard import build_guard, unguarded_notice
+from nvcc_plugin.targets.gpu.shell_safety import Scratch, is_plain, refuse_commands, scratch_in
+from nvcc_plugin.targets.gpu.target import GpuTarget
 from nvcc_plugin.targets.gpu.units import asks_for_relocatable_code
-from nvcc_plugin.targets.placement import Placement
-from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR
-from nvcc_plugin.toolchain.nvcc import NVCC_ENVIRONMENT
+from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Target
+
+_NAME_INPUTS = ("", "-I", "-L", "-isystem", "-include")
+_NAMED_AFTER_SOURCES = ("compile", "translate")
 
 
-def build(line: NvccLine, placement: Placement, terminal: Terminal) -> int:
-    assert isinstance(placement.target, GpuTarget)
-    prepared = placement.target.prepare(request_for(line.sources, line.flags))
-    words = line._replace(flags=prepared.flags.without("-run", "-run-args")).words
-    words += _additions(line, prepared)
-
-    def run_nvcc(*more: str) -> process.Completed:
-        arguments = [prepared.compiler.nvcc.path, *words, *more]
-        return process.capture(process.Command(arguments, None, NVCC_ENVIRONMENT))
-
-    done = run_nvcc()
-    # An object that did compile may be meant for g++, which cannot link relocatable code.
-    may_change = (done.returncode or line.phase == "link") and not line.flags.has("-rdc", "-dc")
-    if may_change and asks_for_relocatable_code(done.output):
-        done = run_nvcc("-rdc=true")
-    sys.stdout.write(done.stdout)
-    sys.stderr.write(done.stderr)
+def build(line: NvccLine, target: Target, terminal: Terminal) -> int:
+    assert isinstance(target, GpuTarget)
+    refuse_commands(line.flags.without(*_NAME_INPUTS).words)
+    request = request_for(line.sources, line.flags)._replace(plain=default_options().plain)
+    prepared = target.prepare_as_typed(request)
+    with scratch_in(Path(tempfile.gettempdir()), line.sources.folder) as scratch:
+        sources = {scratch.plain_source(each): each for each in line.sources.files}
+        job = _Job(line, prepared, scratch, sources)
+        done, notices = job.run()
+        if not done.returncode:
+            job.deliver()
+        sys.stdout.write(done.stdout)
+        sys.stderr.write(scratch.restore(done.stderr))
     for hint in hints_for(done.output) if done.returncode else ():
         terminal.warn(f"Hint: {hint}")
-    for notice in () if done.returncode else prepared.notices:
+    for notice in () if done.returncode else (*prepared.notices, *notices):
         terminal.say(f"nvcc: {notice}")
     return as_a_shell_reports(done.returncode)
 
 
-def _additions(line: NvccLine, prepared: Build) -> list[str]:
-    words = []
-    if "notebook.h" in prepared.project.included_names:
-        words += path_flag("-I", PUBLIC_INCLUDE_DIR)
-    if not any(source.suffix == ".c" for source in line.sources.files):
-        words += [word for each in prepared.forced_headers for word in path_flag("-include", each)]
-    if line.phase in ("link", "shared"):
-        words.append(f"-L{prepared.compiler.nvcc.library_dirs[-1]}")
-    if line.phase == "link" and line.flags.last("-cudart") != "none":
-        guard = build_guard(prepared.compiler)
-        mark = Mark("link", "gpu", str(line.sources.folder), [])
-        marked = mark_for_a_program([mark], prepared.compiler.host)
-        for path in (guard.object_file, marked.path):  # As files, -x would have them compiled.
-            words += ["-Xlinker", f'"{path}"']
-        words += ["-Xlinker", guard.linker_options]
-    return words
+class _Job(NamedTuple):
+    line: NvccLine
+    prepared: Build
+    scratch: Scratch
+    sources: dict[str, Path]
+    """By the names that nvcc gets, which are safe in its shell."""
+
+    def run(self) -> tuple[process.Completed, list[str]]:
+        """A guard that cannot be built or linked is left out, with a notice."""
+        compiler, flags = self.prepared.compiler, self.line.flags
+        if compiler.is_plain or self.line.phase != "link" or flags.last("-cudart") == "none":
+            return self._nvcc(), []
+        mark = Mark("link", "gpu", str(self.line.sources.folder), [])
+        if not (guard := build_guard(compiler)):
+            return self._nvcc(), [unguarded_notice("built")]
+        objects = (guard.object_file, mark_for_a_program([mark], compiler.host).path)
+        # As files, -x would have them compiled.
+        guarding = [*map(self.scratch.plain, objects), guard.linker_options]
+        done = self._nvcc([word for each in guarding for word in ("-Xlinker", each)])
+        if done.returncode and "ld returned" in done.output:
+            unguarded = self._nvcc()
+            if not unguarded.returncode:
+                return unguarded, [unguarded_notice("linked")]
+        return done, []
+
+    def deliver(self) -> None:
+        """Gives the user's own names to what was made under others."""
+        stems = {Path(name).stem: source.stem for name, source in self.sources.items()}
+        is_program = self.line.phase in ("link", "shared")
+        for made in self._outputs.glob("*"):
+            default = stems.get(made.stem, made.stem) + made.suffix
+            path = self.line.output(default)
+            if made.suffix == ".d":
+                path = path.with_suffix(".d")
+            write_output(
+                path, self._without_stubs(made), is_program=is_program and made.suffix != ".d"
+            )
+        if (named := self.line.flags.last("-MF")) and self._has_stubs and Path(named).is_file():
+            replace_file(Path(named), self._without_stubs(Path(named)))
+
+    @property
+    def _outputs(self) -> Path:
+        return self.scratch.path / "outputs"
+
+    @property
+    def _has_stubs(self) -> bool:
+        return any(name != str(source) for name, source in self.sources.items())
+
+    def _without_stubs(self, file: Path) -> bytes:
+        """A rule for make must not name them, since they are about to go."""
+        data = file.read_bytes()
+        if file.suffix == ".d" or str(file) == self.line.flags.last("-MF"):
+            for name in (name for name, source in self.sources.items() if name != str(source)):
+                data = data.replace(os.fsencode(name), b"")
+        return data
+
+    def _nvcc(self, more: Sequence[str] = ()) -> process.Completed:
+        flags = self._with_safe_outputs(self._flags).plus(*more)
+
+        def run(flags: Flags) -> process.Completed:
+            command = self.prepared.compiler.command(flags, (), self.scratch, self.sources)
+            return process.capture(command)
+
+        done = run(flags)
+        # An object that did compile may be meant for g++, which cannot link relocatable code.
+        may_change = (done.returncode or self.line.phase == "link") and not flags.has("-rdc", "-dc")
+        if may_change and asks_for_relocatable_code(done.output):
+            return done if self.prepared.compiler.is_plain else run(flags.plus("-rdc=true"))
+        return done
+
+    @property
+    def _flags(self) -> Flags:
+        flags = self.prepared.flags.without("-run", "-run-args")
+        if "notebook.h" in self.prepared.project.included_names:
+            flags = flags.plus(*path_flag("-I", PUBLIC_INCLUDE_DIR))
+        if not any(source.suffix == ".c" for source in self.line.sources.files):
+            headers = self.prepared.forced_headers
+            flags = flags.plus(*(word for each in headers for word in path_flag("-include", each)))
+        if self.line.phase in ("link", "shared"):
+            flags = flags.plus(*self.prepared.compiler.runtime_flags)
+        return flags
+
+    def _with_safe_outputs(self, flags: Flags) -> Flags:
+        named = flags.last("-o")
+        if named and not is_plain(Path(named)):
+            self._outputs.mkdir(exist_ok=True)
+            rule = ["-MT", named] if flags.has("-MD", "-MMD") and not flags.has("-MT") else []
+            return flags.without("-o").plus("-o", str(self._outputs / "output"), *rule)
+        if not named and self._has_stubs and self.line.phase in _NAMED_AFTER_SOURCES:
+            self._outputs.mkdir(exist_ok=True)
+            return flags.without("-odir").plus("-odir", str(self._outputs))
+        return flags

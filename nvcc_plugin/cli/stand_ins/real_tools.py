@@ -10,15 +10,15 @@ from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.inspection import tools
-from nvcc_plugin.toolchain.gpus import probe_machine
+from nvcc_plugin.options import BuildOptions
+from nvcc_plugin.targets import placement
 from nvcc_plugin.toolchain.search import CALLING_VARIABLE
 
 _REPORT = re.compile(r"\.(ncu-rep|nsys-rep|qdrep|sqlite)$")
 
 
 def wants_a_gpu() -> bool:
-    target = default_options().target
-    return target == "gpu" or (target == "auto" and probe_machine().has_gpu)
+    return placement.wants_a_gpu(default_options().part(BuildOptions))
 
 
 def answer(tool: str, words: Sequence[str], terminal: Terminal) -> int:

@@ -3,16 +3,18 @@
 import signal
 from collections.abc import Sequence
 
-from nvcc_plugin.cli.stand_ins.real_tools import answer, hand_over, wants_a_gpu
+from nvcc_plugin.cli.stand_ins.real_tools import answer, hand_over
 from nvcc_plugin.cli.stand_ins.tool_line import ToolLine
-from nvcc_plugin.cli.stand_ins.watching import project_of, shell_runner, tell_what_went_wrong
+from nvcc_plugin.cli.stand_ins.watching import attached_runner, tell, verdict_on
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
 from nvcc_plugin.display import activity
-from nvcc_plugin.inspection import activity as recorded
 from nvcc_plugin.inspection import tools
-from nvcc_plugin.targets.events import timing_environment
+from nvcc_plugin.program import activity as recorded
+from nvcc_plugin.program.events import timing_environment
+from nvcc_plugin.toolchain.gpus import probe_machine
 from nvcc_plugin.toolchain.search import find_tool
 
+_FIRST_WITHOUT_NVPROF = 80
 _TRACE = "--print-gpu-trace"
 _HONOURED = (_TRACE, "--print-gpu-summary", "--print-summary", "-s", "--stats")
 
@@ -20,9 +22,8 @@ _HONOURED = (_TRACE, "--print-gpu-summary", "--print-summary", "-s", "--stats")
 def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     if tool == "nvprof":
         line = ToolLine.read(tool, words)
-        # CUDA 12's own can also time what we did not build, such as a Python script.
-        real = find_tool(tool) if line.is_a_question or not line.marks else None
-        if real and wants_a_gpu():
+        real = find_tool(tool)
+        if real and line.is_for_a_gpu and (not line.marks or _nvprof_supports_the_gpus()):
             return hand_over(tool, real, words)
         return _time(line, terminal)
     subcommand, *rest = words or ["--help"]
@@ -34,6 +35,11 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     )
 
 
+def _nvprof_supports_the_gpus() -> bool:
+    gpus = probe_machine().gpus
+    return bool(gpus) and all(gpu.capability < _FIRST_WITHOUT_NVPROF for gpu in gpus)
+
+
 def _time(line: ToolLine, terminal: Terminal) -> int:
     if line.is_a_question:
         terminal.say(f"usage: nvprof [{_TRACE}] [--log-file FILE] PROGRAM [ARGUMENT...]")
@@ -42,10 +48,10 @@ def _time(line: ToolLine, terminal: Terminal) -> int:
     program, marks = line.program, line.marks
     on_gpu = line.is_for_a_gpu
     line.note_ignored(_HONOURED, "in this stand-in" if on_gpu else "on the CPU", terminal)
-    with shell_runner(program, line.command, project_of(marks)) as runner:
+    with attached_runner(program, line.command, marks) as runner:
         environment = timing_environment("trace" if line.has(_TRACE) else "transfers")
         run = runner.run(environment=environment)
-    tell_what_went_wrong(run, marks, terminal, program)
+    tell(verdict_on(run, program, marks), terminal)
     if run.returncode == -signal.SIGPIPE:
         return as_a_shell_reports(run.returncode)
     target = "GPU" if on_gpu else "CPU"

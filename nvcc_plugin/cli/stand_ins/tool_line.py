@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.cli.stand_ins.marks import Mark, read_marks
-from nvcc_plugin.cli.stand_ins.outputs import write_bytes
+from nvcc_plugin.cli.stand_ins.outputs import write_output
 from nvcc_plugin.cli.stand_ins.real_tools import wants_a_gpu
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import UsageError
@@ -87,7 +87,7 @@ class ToolLine:
 
     def report(self, text: str, terminal: Terminal, *, on_stderr: bool = False) -> None:
         if log := self.value("--log-file"):
-            write_bytes(Path(log.replace("%p", str(os.getpid()))), f"{text}\n".encode())
+            write_output(Path(log.replace("%p", str(os.getpid()))), f"{text}\n".encode())
         else:
             # The program may not have ended its last line.
             (terminal.warn if on_stderr else terminal.say)(f"\n{text}")

@@ -1,4 +1,4 @@
-// What kernels/gpu_code.py calls in a module that was built as a shared library.
+// What kernels/gpu/code.py calls in a module that was built as a shared library.
 #include <cuda_runtime.h>
 #include <setjmp.h>
 #include <stdio.h>

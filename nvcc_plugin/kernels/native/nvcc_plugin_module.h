@@ -20,9 +20,6 @@
 #define NVCC_PLUGIN_NAME(number, pointer) (void)0
 #endif
 
-// Samples end with this call, but the device is Python's, with its arrays and perhaps PyTorch's.
-#define cudaDeviceReset cudaDeviceSynchronize
-
 struct __half;
 struct __half2;
 struct __nv_bfloat16;

@@ -27,12 +27,12 @@ def read_ledger(root: Path) -> dict[str, str]:
         return {}
     except (OverflowError, RecursionError):
         raise CudaError(
-            f"src/{_LEDGER}, the list of the files that cells saved, cannot be read. Delete it. "
-            "The files themselves stay, and then count as your own."
+            f"{root.name}/{_LEDGER}, the list of the files that cells saved, cannot be read. "
+            "Delete it. The files themselves stay, and then count as your own."
         ) from None
     if version > VERSION:
         raise CudaError(
-            f"src/{_LEDGER} has format version {version}, and this nvcc-plugin knows only "
+            f"{root.name}/{_LEDGER} has format version {version}, and this nvcc-plugin knows only "
             f"version {VERSION}. Upgrade nvcc-plugin."
         )
     return files if isinstance(files, dict) else {}

@@ -19,7 +19,7 @@ def path_inside(root: Path, name: str) -> Path:
     elif not parts or not name.strip():
         reason = "it is empty"
     elif parts[0] == "..":
-        reason = "it leaves src/"
+        reason = f"it leaves {root.name}/"
     elif "\\" in name:
         reason = "folders are separated by /, not \\"
     elif any(part.startswith(".") for part in parts):
@@ -27,10 +27,10 @@ def path_inside(root: Path, name: str) -> Path:
     elif any(len(part.encode()) > _LONGEST_PART_BYTES for part in parts):
         reason = "it is too long"
     elif not is_inside(root.joinpath(*parts), root):
-        reason = "a symbolic link takes it out of src/"
+        reason = f"a symbolic link takes it out of {root.name}/"
     else:
         return root.joinpath(*parts)
-    raise UsageError(f"The name {name!r} is refused: {reason}. Give a name inside src/.")
+    raise UsageError(f"The name {name!r} is refused: {reason}. Give a name inside {root.name}/.")
 
 
 def source_path_inside(root: Path, name: str) -> Path:

@@ -1,13 +1,14 @@
 """Saves, lists and deletes files in `src/`, and never loses one of the user's own."""
 
 import os
+import stat
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.files import copy_atomically, digest_of, file_digest, write_atomically
+from nvcc_plugin.files import digest_of, file_digest, replace_file, write_atomically
 from nvcc_plugin.notebook.workspace.ledger import editing_ledger, read_ledger
 from nvcc_plugin.notebook.workspace.names import is_inside, path_inside, source_path_inside
 from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
@@ -26,10 +27,8 @@ class SavedFile(NamedTuple):
 class Workspace(NamedTuple):
     folder: Path
     """The notebook's."""
-
-    @property
-    def root(self) -> Path:
-        return self.folder / "src"
+    root: Path
+    """Where cells are saved: `src/`, unless `source_dir` names another."""
 
     def shown(self, path: Path) -> str:
         return str(path.relative_to(self.folder) if path.is_relative_to(self.folder) else path)
@@ -41,13 +40,15 @@ class Workspace(NamedTuple):
         """One of the extension's hidden folders, made if need be."""
         folder = self.root / name
         if not is_inside(folder, self.root):
-            raise UsageError(f"{self.shown(folder)} is a link that leaves src/. Remove the link.")
+            raise UsageError(
+                f"{self.shown(folder)} is a link that leaves {self.root.name}/. Remove the link."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def save(self, name: str, data: bytes, group: str | None = None) -> SavedFile:
         path = source_path_inside(self.root if group is None else self.group_folder(group), name)
-        self.root.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         backup = None
         with editing_ledger(self.root) as ledger:
             key, new = self._key(path), digest_of(data)
@@ -55,7 +56,7 @@ class Workspace(NamedTuple):
             if old not in (None, new, ledger.get(key)):
                 backup = self._back_up(path)
             if old != new:
-                write_atomically(path, data)
+                replace_file(path, data)
             if old != new or key in ledger:  # A file of the user's that is the same stays theirs.
                 ledger[key] = new
         _saved_by_this_kernel.add(path)
@@ -81,8 +82,8 @@ class Workspace(NamedTuple):
 
     def delete(self, name: str) -> Path:
         path = path_inside(self.root, name)
-        if not path.exists() and name.startswith("src/"):
-            path = path_inside(self.root, name.removeprefix("src/"))
+        if not path.exists() and name.startswith(prefix := f"{self.shown(self.root)}/"):
+            path = path_inside(self.root, name.removeprefix(prefix))
         if not path.is_file():
             raise UsageError(f"There is no file {self.shown(path)}. %cuda_files lists them.")
         if not self._delete_if_ours([path]):
@@ -119,10 +120,14 @@ class Workspace(NamedTuple):
     def _key(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
+    def backup_name(self, path: Path) -> Path:
+        digest = file_digest(path) if path.is_file() else digest_of(bytes(path))
+        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{digest[:8]}"
+        return self.own_folder(".backup") / f"{path.stem}.{stamp}{path.suffix}"
+
     def _back_up(self, path: Path) -> Path:
-        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{file_digest(path)[:8]}"
-        backup = self.own_folder(".backup") / f"{path.stem}.{stamp}{path.suffix}"
-        copy_atomically(path, backup)
+        backup = self.backup_name(path)
+        write_atomically(backup, path.read_bytes(), stat.S_IMODE(path.stat().st_mode))
         return backup
 
 

@@ -36,10 +36,13 @@ def link(
         files = [each.folder / "part.o" for each in (*runtime, *used)] + own
         arguments = [*map(str, files), *flags, "-o", str(output / _PROGRAM)]
         try:
-            completed = _run_linker(arguments, settings, folder)
+            done = _run_linker([*arguments, "-Wl,-t"], settings, folder)
         except CompilerError as error:
             raise CompilerError(_name_sources(str(error), objects)) from None
-        return cache.Made(_name_sources(completed, objects), inputs)
+        ours = str(output.parent.parent)
+        trace = "\n".join(line for line in done.stdout.splitlines() if not line.startswith(ours))
+        inputs = link_inputs(folder, settings.flags, settings.compiler.library_dirs, trace)
+        return cache.Made(_name_sources(done.stderr, objects), inputs)
 
     digests = [each.digest for each in runtime] + [each.digest for each in objects]
     key = ["cpu program", settings.compiler.identity, digests, flags, str(folder)]
@@ -56,14 +59,14 @@ def _link_flags(settings: Settings) -> list[str]:
     return flags
 
 
-def _run_linker(arguments: list[str], settings: Settings, folder: Path) -> str:
+def _run_linker(arguments: list[str], settings: Settings, folder: Path) -> process.Completed:
     """gold takes a third of the time, but the usual linker has the last word on a failure."""
     if not settings.is_apple and shutil.which(f"{settings.compiler.machine}-ld.gold"):
         try:
-            return settings.run_compiler(["-fuse-ld=gold", *arguments], folder).stderr
+            return settings.run_compiler(["-fuse-ld=gold", *arguments], folder)
         except CompilerError:
             pass
-    return settings.run_compiler(arguments, folder).stderr
+    return settings.run_compiler(arguments, folder)
 
 
 def _name_sources(log: str, objects: Sequence[Object]) -> str:

@@ -19,7 +19,7 @@ from nvcc_plugin.targets.cpu.rewrite import (
     rewrite,
     without_main,
 )
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR, Settings
 from nvcc_plugin.targets.cpu.twin import ready_for_checks
 from nvcc_plugin.targets.cpu.unsupported import stand_in_headers

@@ -101,7 +101,7 @@ def _leading_headers(project: Project, source: Path, is_slow: Callable[[str], ob
     folders = [source.parent, *project.include_dirs]
     names: list[str] = []
     line = ""
-    for token in tokenize(file.text.removeprefix("\ufeff")):
+    for token in tokenize(file.text):
         line += token.text if token.is_code else ""
         if token.kind != "newline" or not line:
             continue

@@ -13,7 +13,9 @@ from nvcc_plugin.targets.protocol import Object
 COUNTING_FLAG = "--resource-usage"
 
 _KERNEL = re.compile(r"Compiling entry function '(\w+)'.*?Used (\d+) registers", re.DOTALL)
-_USAGE_LINE = re.compile(r"(?m)^(?:(?:ptxas|nvlink) info *:| +\d+ bytes stack frame).*\n?")
+_USAGE_LINE = re.compile(
+    r"(?m)^(?:(?:ptxas|nvlink) info *:| +\d+ bytes stack frame|nvcc warning *: Resource usage).*\n?"
+)
 _SECTION = b"nvcc_plugin_registers"
 _NEVER_LIMITING = 32
 

@@ -2,25 +2,51 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 
 from nvcc_plugin import process
+from nvcc_plugin.build.flags import check_known
+from nvcc_plugin.console import Console
+from nvcc_plugin.diagnosis.subject import Platform
 from nvcc_plugin.errors import CompilerError
-from nvcc_plugin.results.run import TargetName
-from nvcc_plugin.targets.cpu.library import build_part, runtime_parts
+from nvcc_plugin.inspection.inspected import Inspected
+from nvcc_plugin.options import RunOptions
+from nvcc_plugin.program.runner import Runner
+from nvcc_plugin.targets.cpu.library import build_part, libraries_used_by, runtime_parts
 from nvcc_plugin.targets.cpu.linking import link
 from nvcc_plugin.targets.cpu.objects import compile_object
-from nvcc_plugin.targets.cpu.settings import Settings
+from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR, Settings
 from nvcc_plugin.targets.cpu.unsupported import raise_if_unsupported
-from nvcc_plugin.targets.protocol import BuildRequest, Object, Program
+from nvcc_plugin.targets.protocol import BuildRequest, Built, Object, Program, Target
+from nvcc_plugin.toolchain.architecture import check_spelling
+
+_OTHER_NUMBERS = "On the CPU, cuRAND's numbers are not those that a GPU would draw."
 
 
-class CpuTarget:
+@dataclass(frozen=True)
+class CpuTarget(Target):
+    is_fallback: bool = False
+
+    name = "cpu"
+    include_dir = INCLUDE_DIR
+
     @property
-    def name(self) -> TargetName:
-        return "cpu"
+    def platform(self) -> Platform:
+        return Platform(is_simulated=True)
+
+    def check_ready(self, request: BuildRequest, options: RunOptions, console: Console) -> None:
+        check_known(request.flags, console.warn)
+        require_symbolizer(options)
+
+    def build(self, request: BuildRequest, *, links: bool = True) -> Built:
+        built = super().build(request, links=links)
+        if "curand" in libraries_used_by(each.path for each in built.objects):
+            return built._replace(remarks=(_OTHER_NUMBERS,))
+        return built
 
     def compile(self, request: BuildRequest) -> list[Object]:
+        check_spelling(request.flags.values("-arch"))
         project, settings = request.project, Settings.of(request)
         steps: list[Callable[[], object]] = [
             partial(compile_object, project, source, settings, force=request.force)
@@ -37,6 +63,29 @@ class CpuTarget:
         runtime = [build_part(part, settings) for part in runtime_parts(settings)]
         with _naming_what_needs_a_gpu(request):
             return link(objects, runtime, settings, folder, force=request.force)
+
+    def sanitize(self, runner: Runner) -> Inspected:
+        return Inspected([runner.run()])
+
+    def profile(self, runner: Runner) -> Inspected:
+        from nvcc_plugin.targets.cpu.reports import access_profile, trace
+
+        options = runner.options
+        run = runner.run(environment=trace.environment(options) if options.trace else None)
+        inspected = Inspected([run])
+        if options.trace:
+            found = trace.read_trace(run.events, runner.binary, runner.project, options.kernels)
+            inspected = inspected._replace(trace=found)
+        if options.profile or not options.trace:
+            inspected = inspected._replace(profile=access_profile.read_profile(run, runner))
+        return inspected
+
+
+def require_symbolizer(options: RunOptions) -> None:
+    if options.profile or options.trace or options.sanitize:
+        from nvcc_plugin.diagnosis.places import find_symbolizer
+
+        find_symbolizer()
 
 
 @contextmanager

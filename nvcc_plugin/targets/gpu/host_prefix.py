@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from nvcc_plugin import cache, process
-from nvcc_plugin.build.dependencies import read_depfile
+from nvcc_plugin.build.dependencies import read_depfile, spellings
 from nvcc_plugin.files import digest_of
 from nvcc_plugin.targets.gpu.compatibility import HEADERS_DIR
 from nvcc_plugin.targets.gpu.compiler import Compiler
@@ -64,7 +64,7 @@ def _with_precompiled_prefix(compiler: Compiler, step: process.Command) -> proce
 
 def _end_of_prefix(text: bytes, compiler: Compiler) -> int:
     """Where the first line from a file that is not the toolchain's begins, or 0."""
-    roots = (compiler.nvcc.bin_dir, str(HEADERS_DIR), *compiler.include_dirs)
+    roots = spellings([compiler.nvcc.bin_dir, str(HEADERS_DIR), *compiler.include_dirs])
     toolchain = tuple(root.encode() for root in roots)
     markers = _LINE_MARKER.finditer(text)
     return next((each.start() + 1 for each in markers if not each[1].startswith(toolchain)), 0)

@@ -3,13 +3,13 @@
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from nvcc_plugin import cache, process
 from nvcc_plugin.build.dependencies import read_depfile
-from nvcc_plugin.errors import BuildError
+from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.targets.gpu.compiler import Compiler
-from nvcc_plugin.targets.protocol import NATIVE_DIR, native_sources
+from nvcc_plugin.targets.protocol import NATIVE_DIR, Program, native_sources
 from nvcc_plugin.toolchain.host import TOOL_ENVIRONMENT
 
 _GUARD_DIR = Path(__file__).with_name("guard")
@@ -31,8 +31,24 @@ def find_guard(compiler: Compiler) -> Guard | None:
     return _guard_in(entry) if entry else None
 
 
-def build_guard(compiler: Compiler) -> Guard:
-    return _guard_in(cache.fetch(_key(compiler), lambda to: _build(compiler, to)))
+def build_guard(compiler: Compiler) -> Guard | None:
+    """None if it does not build here, which must not stop the user's program."""
+    try:
+        return _guard_in(cache.fetch(_key(compiler), lambda to: _build(compiler, to)))
+    except CompilerError as error:
+        process.announce(f"# The launch guard does not build:\n{str(error)[:2000]}")
+        return None
+
+
+def unguarded_notice(step: Literal["built", "linked"]) -> str:
+    return (
+        f"the launch guard could not be {step} here, so failed launches, failed calls and faults "
+        "go unreported unless the program checks for them, and kernels are not timed."
+    )
+
+
+def unguarded(program: Program, step: Literal["built", "linked"]) -> Program:
+    return program._replace(notices=(unguarded_notice(step),))
 
 
 def _key(compiler: Compiler) -> list[str]:
@@ -53,10 +69,7 @@ def _build(compiler: Compiler, folder: Path) -> cache.Made:
     arguments += ["-MD", "-MF", "guard.d", *(f"-I{each}" for each in folders)]
     done = process.capture(process.Command(arguments, folder, TOOL_ENVIRONMENT))
     if done.returncode:
-        raise BuildError(
-            f"The launch guard does not build with CUDA {compiler.nvcc.version} and "
-            f"{compiler.host.path}. Check that the toolkit is complete.\n{done.output[:2000]}"
-        )
+        raise CompilerError(done.output)
     symbols = set(re.findall(rb"__wrap_(\w+)\0", (folder / _OBJECT).read_bytes()))
     symbols = {each for each in symbols if re.fullmatch(rb"_*cuda\w+", each)}
     headers = [name for name in read_depfile(folder / "guard.d") if name != unit.name]

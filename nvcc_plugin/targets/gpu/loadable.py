@@ -2,31 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
 
-from nvcc_plugin.targets.gpu.linker import link
-from nvcc_plugin.targets.gpu.shell_safety import check_flags
-from nvcc_plugin.targets.gpu.target import GpuTarget, compile_all
+from nvcc_plugin.targets.gpu.compiling import compile_all
+from nvcc_plugin.targets.gpu.target import GpuTarget
 from nvcc_plugin.targets.gpu.units import OUTPUT, compile_unit, needs_relocatable_code
-from nvcc_plugin.targets.protocol import BuildRequest, Object, Program
+from nvcc_plugin.targets.protocol import Builder, BuildRequest, Object, Program
+
+_DEVICE_CODE_ONLY = "-DNVCC_PLUGIN_DEVICE_CODE_ONLY"
 
 
 class NeedsLinkingError(Exception):
     """No cubin will do: the device code must be linked, or the driver must compile its PTX."""
 
 
-class CubinTarget(NamedTuple):
+@dataclass(frozen=True)
+class CubinBuilder(Builder):
     """One source's device code alone, which is the quickest that nvcc can build."""
 
     gpu: GpuTarget
-    flag: str
     is_loaded: bool = False
     """Otherwise the cubin only shows that nvcc accepts the code."""
-    name: Literal["gpu"] = "gpu"
 
     def compile(self, request: BuildRequest) -> list[Object]:
-        request = request._replace(flags=request.flags.plus(self.flag))
-        check_flags(request.flags)
+        request = request._replace(flags=request.flags.plus(_DEVICE_CODE_ONLY))
         build, (source,) = self.gpu.prepare(request), request.project.sources
         codes = [*build.flags.values("-arch"), *build.flags.values("-code")]
         is_one_cubin = len(codes) == 1 and self._can_run(codes[0])
@@ -51,19 +50,17 @@ class CubinTarget(NamedTuple):
         return all(built <= each.capability < built // 10 * 10 + 10 for each in self.gpu.gpus)
 
 
-class LibraryTarget(NamedTuple):
+@dataclass(frozen=True)
+class LibraryBuilder(Builder):
     """It has no launch guard, whose signal handlers do not belong in Python's process."""
 
     gpu: GpuTarget
-    name: Literal["gpu"] = "gpu"
 
     def compile(self, request: BuildRequest) -> list[Object]:
-        check_flags(request.flags)
         build = self.gpu.prepare(request)
         return compile_all(build, request.project.sources, "-Xcompiler", "-fPIC", "-c")
 
     def link(self, objects: Sequence[Object], request: BuildRequest) -> Program:
-        compiler, flags = self.gpu.command_line(request)
         # A function called `step` must be this library's, and not the C library's.
-        flags = flags.plus("-shared", "-Xcompiler", "-fPIC", "-Xlinker", "-Bsymbolic,-z,defs")
-        return link(compiler, request.project.folder, objects, None, flags)
+        shared = ("-shared", "-Xcompiler", "-fPIC", "-Xlinker", "-Bsymbolic,-z,defs")
+        return self.gpu.link(objects, request._replace(flags=request.flags.plus(*shared)))

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from nvcc_plugin.errors import UsageError
 
 _PLAIN_PATH = re.compile(r"[\w./+@%-]+", re.ASCII)
 _EXPANDS = re.compile(r"[$`\n]")
+_RUNS_A_COMMAND = re.compile(r"\$\(|`")
 _ENDS_A_COMMAND = re.compile(r"[;&|<>()]")
 
 
@@ -32,6 +33,16 @@ def check_flags(flags: Flags) -> None:
             )
 
 
+def refuse_commands(words: Iterable[str]) -> None:
+    for word in words:
+        if found := _RUNS_A_COMMAND.search(word):
+            raise UsageError(f"{word} holds {found[0]!r}, which nvcc would hand to a shell to run.")
+
+
+def is_plain(path: Path) -> bool:
+    return bool(_PLAIN_PATH.fullmatch(str(path)))
+
+
 class Scratch(NamedTuple):
     """A folder with a plain name, through which awkward paths can be reached."""
 
@@ -39,10 +50,9 @@ class Scratch(NamedTuple):
     project_folder: Path
 
     def plain(self, path: Path) -> str:
-        if _PLAIN_PATH.fullmatch(str(path)):
+        if is_plain(path):
             return str(path)
-        holder = Path(tempfile.mkdtemp(prefix="link", dir=self.path))
-        link = holder / re.sub(r"[^\w.]", "_", path.name, flags=re.ASCII)
+        link = self._alias(path, "link")
         link.symlink_to(self.project_folder / path)
         return str(link)
 
@@ -52,7 +62,7 @@ class Scratch(NamedTuple):
         awkward = re.search(r'[$`\n]|\\"', real) or re.search(r'[,"\\]|^-', str(source))
         if not awkward and source.suffix.islower():  # nvcc knows no .CU.
             return str(source)
-        stub = self.path / f"source{source.suffix.lower()}"
+        stub = self._alias(Path(f"stub_{source.stem}{source.suffix.lower()}"), "stub")
         name = f"<{source}>" if '"' in str(source) else f'"{source}"'
         stub.write_bytes(os.fsencode(f"#include {name}\n"))
         return str(stub)
@@ -66,6 +76,10 @@ class Scratch(NamedTuple):
         for link in self.path.glob("link*/*"):
             log = log.replace(str(link), str(link.readlink()))
         return log
+
+    def _alias(self, path: Path, kind: str) -> Path:
+        holder = Path(tempfile.mkdtemp(prefix=kind, dir=self.path))
+        return holder / re.sub(r"[^\w.]", "_", path.name, flags=re.ASCII)
 
 
 @contextmanager

@@ -1,78 +1,107 @@
-"""Builds programs with nvcc."""
+"""Builds programs with nvcc, and looks into them with NVIDIA's tools."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Literal, NamedTuple
 
-from nvcc_plugin import cache, process
-from nvcc_plugin.build.flags import FILE, Flags, path_flag
+from nvcc_plugin import process
+from nvcc_plugin.build.flags import Flags
+from nvcc_plugin.console import Console
+from nvcc_plugin.diagnosis.subject import Platform
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.source.project import Project
-from nvcc_plugin.targets.gpu.compatibility import compatibility_for
+from nvcc_plugin.inspection import tools
+from nvcc_plugin.inspection.inspected import Inspected
+from nvcc_plugin.options import RunOptions
+from nvcc_plugin.program.runner import Runner
+from nvcc_plugin.targets.gpu.compatibility import Compatibility, compatibility_for
 from nvcc_plugin.targets.gpu.compiler import Compiler
-from nvcc_plugin.targets.gpu.launch_guard import build_guard, find_guard
+from nvcc_plugin.targets.gpu.compiling import Build, breaks_line_tables, compile_all
+from nvcc_plugin.targets.gpu.launch_guard import build_guard, find_guard, unguarded
 from nvcc_plugin.targets.gpu.libraries import with_libraries
 from nvcc_plugin.targets.gpu.linker import link
+from nvcc_plugin.targets.gpu.plain import build_plainly
 from nvcc_plugin.targets.gpu.shell_safety import check_flags
-from nvcc_plugin.targets.gpu.units import OUTPUT, Unit, compile_unit, needs_relocatable_code
-from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, BuildRequest, Object, Program
+from nvcc_plugin.targets.protocol import BuildRequest, Built, Object, Program, Target
 from nvcc_plugin.toolchain import architecture
-from nvcc_plugin.toolchain.gpus import Gpu
+from nvcc_plugin.toolchain.gpus import Gpu, Machine
 from nvcc_plugin.toolchain.host import find_host_compiler
 from nvcc_plugin.toolchain.nvcc import Nvcc
-from nvcc_plugin.vocabulary import terms
+from nvcc_plugin.vocabulary import terms, worded
 
-_LINK_FLAGS = ("-l", "-L", "-Xlinker", "-Xnvlink", "-cudart", FILE)
-
-
-class Build(NamedTuple):
-    compiler: Compiler
-    project: Project
-    flags: Flags
-    forced_headers: tuple[Path, ...]
-    notices: tuple[str, ...]
-
-    def relocatable(self) -> Build:
-        return self._replace(flags=self.flags.plus("-rdc=true"))
-
-    def unit(self, source: Path, *phase: str) -> Unit:
-        folders = [*self.project.include_dirs, PUBLIC_INCLUDE_DIR]
-        words = [word for folder in folders for word in path_flag("-I", folder)]
-        names = (name for file in self.project.reached_from(source) for name in file.outline.names)
-        uses_cuda = any(name.startswith("cuda") or name in ("thrust", "cub") for name in names)
-        if source.suffix != ".c" and uses_cuda:
-            words += [word for each in self.forced_headers for word in path_flag("-include", each)]
-        flags = self.flags.without(*_LINK_FLAGS).plus(*words, *phase)
-        if _breaks_line_tables(self.project):
-            flags = flags.without("-lineinfo")
-        return Unit(self.compiler, self.project, source, flags)
+_TOO_OLD = (
+    "nvcc $version is older than nvcc-plugin's launch guard needs, so it builds as under $plain, "
+    "and a launch that fails goes unreported. Install CUDA 12 or later."
+)
 
 
-class GpuTarget(NamedTuple):
+@dataclass(frozen=True)
+class GpuTarget(Target):
     nvcc: Nvcc
-    gpus: tuple[Gpu, ...]
-    name: Literal["gpu"] = "gpu"
+    machine: Machine | None
+    """None where it was not probed."""
+
+    name = "gpu"
+
+    @property
+    def gpus(self) -> tuple[Gpu, ...]:
+        return self.machine.gpus if self.machine else ()
+
+    @property
+    def platform(self) -> Platform:
+        return Platform(False, self.machine, self.nvcc)
+
+    def for_gpu(self, number: int) -> GpuTarget:
+        machine = self.machine and self.machine._replace(gpus=self.gpus[number : number + 1])
+        return replace(self, machine=machine)
+
+    def check_ready(self, request: BuildRequest, options: RunOptions, console: Console) -> None:
+        if options.profile:
+            tools.require(options.profiler)
+        if options.sanitize:
+            tools.require("compute-sanitizer")
+
+    def build(self, request: BuildRequest, *, links: bool = True) -> Built:
+        if not links:
+            return super().build(request, links=False)
+        build = self.prepare(request)
+        if build.compiler.is_plain:
+            return Built.of((), build_plainly(build))
+        compile_sources = partial(compile_all, build, build.project.sources, "-c")
+        if guard := find_guard(build.compiler):
+            objects = compile_sources()
+        else:
+            objects, guard = process.side_by_side(
+                compile_sources, partial(build_guard, build.compiler)
+            )
+        program = link(build.compiler, build.project.folder, objects, build.flags, guard)
+        return Built.of(objects, program if guard else unguarded(program, "built"))
 
     def compile(self, request: BuildRequest) -> list[Object]:
-        check_flags(request.flags)
-        build = self.prepare(request)
-        compile_sources = partial(compile_all, build, build.project.sources, "-c")
-        if find_guard(build.compiler):
-            return compile_sources()
-        return process.side_by_side(compile_sources, partial(build_guard, build.compiler))[0]
+        return compile_all(self.prepare(request), request.project.sources, "-c")
 
     def link(self, objects: Sequence[Object], request: BuildRequest) -> Program:
+        """It has no launch guard: only `build` adds one."""
         compiler, flags = self.command_line(request)
-        return link(compiler, request.project.folder, objects, build_guard(compiler), flags)
+        return link(compiler, request.project.folder, objects, flags)
+
+    def sanitize(self, runner: Runner) -> Inspected:
+        from nvcc_plugin.inspection import sanitizer
+
+        return sanitizer.check(runner)
+
+    def profile(self, runner: Runner) -> Inspected:
+        from nvcc_plugin.inspection import ncu, nsys
+
+        profiler = nsys if runner.options.profiler == "nsys" else ncu
+        inspected: Inspected = profiler.profile(runner, runner.options.profiler_args)
+        return inspected
 
     def device_code(self, request: BuildRequest, phase: Sequence[str]) -> list[Object]:
         """What `phase`, such as `-ptx`, makes of each .cu file for the first GPU."""
-        check_flags(request.flags)
-        build = self._replace(gpus=self.gpus[:1]).prepare(request)
+        build = self.for_gpu(0).prepare(request)
         sources = [each for each in build.project.sources if each.suffix.lower() == ".cu"]
         if not sources:
             raise UsageError(f"{terms().show} needs a .cu file: others have no device code.")
@@ -80,16 +109,24 @@ class GpuTarget(NamedTuple):
 
     def prepare(self, request: BuildRequest) -> Build:
         """All that compiling needs."""
+        check_flags(request.flags)
+        return self.prepare_as_typed(request)
+
+    def prepare_as_typed(self, request: BuildRequest) -> Build:
+        """For flags that were written for nvcc's own shell, such as `-rpath=\\$ORIGIN`."""
         compiler, flags = self.command_line(request)
-        old_code = compatibility_for(request.project, self.nvcc)
+        is_plain = compiler.is_plain
+        old_code = Compatibility() if is_plain else compatibility_for(request.project, self.nvcc)
         notices = old_code.notices
-        if flags.has("-lineinfo") and _breaks_line_tables(request.project):
+        if self.nvcc.is_too_old and not request.plain:
+            notices += (worded(_TOO_OLD, version=self.nvcc.version),)
+        if flags.has("-lineinfo") and breaks_line_tables(request.project):
             notices += ("source lines are left out, as the folder's name has a double quote.",)
         return Build(compiler, request.project, flags, old_code.headers, notices)
 
     def command_line(self, request: BuildRequest) -> tuple[Compiler, Flags]:
         """All that linking needs. It adds to the flags what the GPUs and the code call for."""
-        flags = request.flags
+        flags, is_plain = request.flags, request.plain or self.nvcc.is_too_old
         architecture.check_supported(flags.only(*architecture.ARCHITECTURE_FLAGS).words, self.nvcc)
         if not flags.has(*architecture.ARCHITECTURE_FLAGS):
             codes = architecture.choose_codes(self.gpus, self.nvcc)
@@ -99,12 +136,12 @@ class GpuTarget(NamedTuple):
             flags = flags.plus("-lineinfo")
         if request.purpose == "sanitize":
             flags = flags.plus("-g")  # For the line of a copy.
-        elif not flags.has("-g", "-G"):
+        elif not (is_plain or flags.has("-g", "-G")):
             flags = flags.plus("-Xcompiler", "-g1")  # For the line of a crash.
         host = find_host_compiler(flags.last("-ccbin") or self.nvcc.host_compiler)
-        compiler = Compiler(self.nvcc, host, request.force)
-        flags = with_libraries(flags.plus("-Wno-deprecated-gpu-targets"), request.project, compiler)
-        return compiler, flags
+        compiler = Compiler(self.nvcc, host, request.force, is_plain)
+        flags = flags if is_plain else flags.plus("-Wno-deprecated-gpu-targets")
+        return compiler, with_libraries(flags, request.project, compiler)
 
 
 def _with_own_features(flags: Flags) -> Flags:
@@ -113,24 +150,3 @@ def _with_own_features(flags: Flags) -> Flags:
     if flags.has("-code") or not re.fullmatch(r"(sm|compute)_\d+[af]", code):
         return flags
     return flags.without("-arch").plus(architecture.gencode_flag(code))
-
-
-def _breaks_line_tables(project: Project) -> bool:
-    """nvcc writes the folder's name into the PTX unescaped, and ptxas then rejects it."""
-    return '"' in str(project.folder)
-
-
-def compile_all(build: Build, sources: Sequence[Path], *phase: str) -> list[Object]:
-    """Relocatable device code can be slower, so it is used only once nvcc has asked for it."""
-    units = [build.unit(source, *phase) for source in sources]
-    known = [None if build.compiler.force else cache.find(unit.key) for unit in units]
-    if not any(entry and needs_relocatable_code(entry) for entry in known):
-        missing = [unit for unit, entry in zip(units, known, strict=True) if not entry]
-        made = iter(process.parallel(compile_unit, missing))
-        entries = [entry or next(made) for entry in known]
-        if not any(map(needs_relocatable_code, entries)):
-            return [
-                Object(source, e.folder / OUTPUT, e.digest, e.log, build.notices, e.files_read)
-                for source, e in zip(sources, entries, strict=True)
-            ]
-    return compile_all(build.relocatable(), sources, *phase)

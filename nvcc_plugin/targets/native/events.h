@@ -1,7 +1,7 @@
 // How a running program tells what happened.
 //
 // Records are JSON lines, appended to a file of this process's own in the folder that
-// $NVCC_PLUGIN_EVENTS names; targets/events.py reads them. Started from a shell, the program has no
+// $NVCC_PLUGIN_EVENTS names; program/events.py reads them. Started from a shell, the program has no
 // such folder. It then hands its records to an explainer as it ends (see explainer.cpp), or, with
 // none, prints the failures that it never fetched.
 // Everything here may be called from any thread, before main too.

@@ -45,6 +45,7 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* opaque) {
   Frames& frames = *static_cast<Frames*>(opaque);
   int was_interrupted = 0;
   const uintptr_t code = _Unwind_GetIPInfo(context, &was_interrupted);
+  if (was_interrupted) frames.count = 0;  // The frames so far are the signal handler's.
   // A return address belongs to the instruction after the call, and so may to the next line.
   if (code > load_offset) {
     frames.addresses[frames.count++] =

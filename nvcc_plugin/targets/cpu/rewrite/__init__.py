@@ -6,9 +6,10 @@ It reads the preprocessor's output, so macros, conditionals and headers need no 
 import re
 from dataclasses import dataclass, replace
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code, Location
-from nvcc_plugin.targets.cpu.rewrite.declarators import after_template_heads
-from nvcc_plugin.targets.cpu.rewrite.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.code import Code, Location
+from nvcc_plugin.source.cpp.declarators import after_template_heads
+from nvcc_plugin.source.cpp.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.host_code import hide_symbols
 from nvcc_plugin.targets.cpu.rewrite.kernels import refuse_lost_kernels, rewrite_kernel
 from nvcc_plugin.targets.cpu.rewrite.launches import rewrite_launches
@@ -18,7 +19,6 @@ from nvcc_plugin.targets.cpu.rewrite.library import (
     redirect_shared_memsets,
 )
 from nvcc_plugin.targets.cpu.rewrite.lockstep import functions_out_of_step
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.passes import merge_passes
 from nvcc_plugin.targets.cpu.rewrite.progress import lanes_may_drift, mark_progress
 from nvcc_plugin.targets.cpu.rewrite.shared import rewrite_shared

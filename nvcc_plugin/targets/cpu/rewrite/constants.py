@@ -12,23 +12,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code, Location
-from nvcc_plugin.targets.cpu.rewrite.declarations import (
+from nvcc_plugin.source.cpp.code import Code, Location
+from nvcc_plugin.source.cpp.declarations import (
     Declaration,
     Scope,
     class_names,
     function_name,
     qualifiers_of,
 )
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.declarators import (
     after_template_heads,
     declared_names,
     outside_templates,
     qualified_start,
     without_initializer,
 )
-from nvcc_plugin.targets.cpu.rewrite.functions import is_constexpr
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.functions import is_constexpr
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.shadowing import not_hidden
 
 _NOT_CONSTANT = f" {ENGINE}refuse_if(__builtin_is_constant_evaluated());"

@@ -6,11 +6,13 @@ certainly mistakes are sent there: a name may also be on its way to cudaMemcpyTo
 
 from collections.abc import Sequence
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import TYPE_OPERATORS, qualified_start
-from nvcc_plugin.targets.cpu.rewrite.functions import is_constexpr
-from nvcc_plugin.targets.cpu.rewrite.lookup import DeviceVariable, Lookup
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import TYPE_OPERATORS, qualified_start
+from nvcc_plugin.source.cpp.functions import is_constexpr
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import DeviceVariable
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.lookup import Lookup
 
 _TAKES_NO_SYMBOL = ("cudaMemcpy", "cudaMemcpyAsync", "cudaMemset", "printf")
 _BEGINS_TYPE = {"struct", "class", "union", "enum", "decltype"}

@@ -9,16 +9,17 @@ becomes, on the same lines,
 
 from dataclasses import dataclass
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import (
     declared_name,
     outside_templates,
     qualified_start,
     split_at_commas,
     without_initializer,
 )
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 TAG = "__nvcc_plugin_kernel"
 

@@ -3,7 +3,8 @@
 What remains is an ordinary call, so overloads, templates, defaults and conversions need no rules.
 """
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 _KEYWORDS = ("return", "else", "do", "if", "while", "for", "switch", "constexpr", "throw", "void")
 

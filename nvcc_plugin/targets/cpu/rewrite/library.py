@@ -1,13 +1,14 @@
 """Sends device code's calls of the C library, and its `new`, to the engine."""
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarations import Declaration
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarations import Declaration
+from nvcc_plugin.source.cpp.declarators import (
     BEFORE_EXPRESSION,
     split_at_commas,
     without_initializer,
 )
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 _LIBRARY = {
     "printf": f"{ENGINE}device_printf",

@@ -8,16 +8,16 @@ is in doubt, as for an operator or a function pointer, every function moves in s
 from collections import defaultdict
 from collections.abc import Iterable
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.declarations import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarations import (
     Declaration,
     class_names,
     function_name,
     qualifiers_of,
 )
-from nvcc_plugin.targets.cpu.rewrite.declarators import after_template_heads, declared_names
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.declarators import after_template_heads, declared_names
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
 
 _ANYTHING = "operator"
 """Stands for the name of what may be used without being named."""

@@ -2,31 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.declarations import qualifiers_of
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarations import qualifiers_of
+from nvcc_plugin.source.cpp.declarators import (
     CLASS_KEYS,
     after_template_heads,
     declared_names,
     qualified_start,
 )
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import DeviceVariable
 
 _Path = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class DeviceVariable:
-    name: int
-    path: _Path
-    """Its namespaces."""
-    kind: str
-    is_const: bool
-    may_be_function: bool
-    """In `__device__ int x(N);`, only the compiler knows whether N is a type."""
 
 
 class Lookup:

@@ -13,14 +13,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from nvcc_plugin import process
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code, Location
-from nvcc_plugin.targets.cpu.rewrite.constants import divide_constants
-from nvcc_plugin.targets.cpu.rewrite.functions import (
+from nvcc_plugin.source.cpp.code import Code, Location
+from nvcc_plugin.source.cpp.functions import (
     Function,
     find_inner_device_functions,
     is_constexpr,
 )
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.constants import divide_constants
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 _NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
 _QUALIFIERS = ("__host__", "__device__", "inline")

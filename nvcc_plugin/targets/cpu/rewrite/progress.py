@@ -6,9 +6,10 @@ behind, only from this: addresses in optimised code follow neither the source's 
 
 import re
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.functions import Function, is_constexpr
-from nvcc_plugin.targets.cpu.rewrite.statements import Statement, parse_block, try_parse_block
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.statements import Statement, parse_block, try_parse_block
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 _SCOPE = f"{ENGINE}Scope __nvcc_plugin_scope_{{}}; "
 _TURN = f"{ENGINE}Turn __nvcc_plugin_turn_{{}}; "

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import (
     BEFORE_EXPRESSION,
     MODIFIERS,
     TYPE_WORDS,

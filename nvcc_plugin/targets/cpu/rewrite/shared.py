@@ -14,8 +14,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import (
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import (
     CLASS_KEYS,
     after_attributes,
     declared_names,
@@ -23,10 +23,11 @@ from nvcc_plugin.targets.cpu.rewrite.declarators import (
     statement_around,
     without_initializer,
 )
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.statements import Statement, parse_block
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.shadowing import BEFORE_CONDITION, not_hidden
-from nvcc_plugin.targets.cpu.rewrite.statements import Statement, parse_block
 
 _VARIABLE_SIZE = (
     "the size of a __shared__ array must be a constant; otherwise declare it extern __shared__ "

@@ -16,14 +16,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import TYPE_OPERATORS
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import TYPE_OPERATORS
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.statements import Statement, parse_block
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.kernels import TAG
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.shadowing import not_hidden
 from nvcc_plugin.targets.cpu.rewrite.shared import SharedVariable
-from nvcc_plugin.targets.cpu.rewrite.statements import Statement, parse_block
 
 _UNEVALUATED = ("sizeof", "alignof", "__alignof__", *TYPE_OPERATORS)
 _FARTHEST_LOOK_BACK = 100

@@ -5,10 +5,12 @@ table[i]    becomes    unfolded(table)[i]
 
 from collections.abc import Sequence
 
-from nvcc_plugin.targets.cpu.rewrite.code import ENGINE, Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import qualified_start
-from nvcc_plugin.targets.cpu.rewrite.lookup import DeviceVariable, Lookup
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import qualified_start
+from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import DeviceVariable
+from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.lookup import Lookup
 from nvcc_plugin.targets.cpu.rewrite.shadowing import not_hidden
 
 

@@ -1,8 +1,8 @@
 """Spares the checked twin the body of `main`, which is most of the work of compiling a cell."""
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
-from nvcc_plugin.targets.cpu.rewrite.outline import Outline
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.functions import Function
+from nvcc_plugin.source.cpp.outline import Outline
 
 
 def without_main(preprocessed: str) -> str:

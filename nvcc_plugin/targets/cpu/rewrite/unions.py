@@ -10,8 +10,8 @@ becomes
 import re
 from collections.abc import Iterator
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.declarators import declared_names
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import declared_names
 
 _MAY_HAVE_ONE = re.compile(r"__shared__\s+(?:\w+\s+)*union\s*\{")
 

@@ -2,8 +2,8 @@
 
 import re
 
-from nvcc_plugin.targets.cpu.rewrite.code import Code
-from nvcc_plugin.targets.cpu.rewrite.functions import Function
+from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.functions import Function
 
 _PRAGMA = re.compile(r"#pragma unroll\b[ \t(]*(?:(\d+)[ \t)]*$)?", re.MULTILINE)
 _MOST_COPIES = 32

@@ -82,6 +82,7 @@ void before_reset() {
   if (busy_devices == 0) events::synchronized();
   collect_times();
   forget_origin();
+  forget_loaded_kernels();
 }
 
 }  // namespace

@@ -52,8 +52,9 @@ class Timer {
 // Reports the times of the work that has finished.
 void collect_times();
 
-// Call before a reset, which destroys every event.
+// Call these before a reset, which destroys every event and unloads every kernel.
 void forget_origin();
+void forget_loaded_kernels();
 
 // Clears a last error that the guard's own calls caused, unless the program's was there before.
 class OwnCalls {

@@ -1,5 +1,6 @@
 // Watches every way to launch a kernel, and knows the kernels' names.
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "guard.h"
@@ -12,7 +13,7 @@ struct Kernel {
   const char* name = "(unnamed)";
   // Why the runtime could not load it, which says more than the launch's own error.
   cudaError_t load_error = cudaSuccess;
-  const void* unloaded_stub = nullptr;
+  const void* stub = nullptr;
 };
 
 // Kernels by host stub, and by the handle that CUDA 13 launches them through.
@@ -29,8 +30,21 @@ class Registry {
     return found == kernels_.end() ? Kernel() : found->second;
   }
 
+  // In the current device's context.
+  bool is_first_use(const void* stub) {
+    const events::Stream device = identify(cudaStreamLegacy);
+    std::lock_guard<std::mutex> lock(mutex_);
+    return used_.emplace(stub, device).second;
+  }
+
+  void forget_uses() {
+    std::lock_guard<std::mutex> lock(mutex_);
+    used_.clear();
+  }
+
  private:
   std::mutex mutex_;
+  std::set<std::pair<const void*, events::Stream>> used_;
   std::unordered_map<const void*, Kernel> kernels_;
 };
 
@@ -40,13 +54,11 @@ Registry& registry() {
   return *instance;
 }
 
-// CUDA loads a kernel when it is first used, which would count towards a timed launch.
-void load(const void* key, Kernel kernel) {
+// CUDA loads a kernel when a context first uses it, which would count towards a timed launch.
+void load(const void* stub) {
   OwnCalls own_calls;
   cudaFuncAttributes attributes;
-  cudaFuncGetAttributes(&attributes, kernel.unloaded_stub);
-  kernel.unloaded_stub = nullptr;
-  registry().add(key, kernel);
+  cudaFuncGetAttributes(&attributes, stub);
 }
 
 template <class Start>
@@ -55,7 +67,7 @@ cudaError_t watch(const void* key, dim3 grid, dim3 block, size_t shared, cudaStr
   const Kernel kernel = registry().find(key);
   events::Launch launch = {
       kernel.name, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
-  if (events::timing() && kernel.unloaded_stub) load(key, kernel);
+  if (events::timing() && kernel.stub && registry().is_first_use(kernel.stub)) load(kernel.stub);
   Timer timer(stream, events::timing());
   const cudaError_t result = start();
   if (timer.is_running()) {
@@ -82,6 +94,8 @@ const void* for_runtime(const void* handle) {
 }
 
 }  // namespace
+
+void forget_loaded_kernels() { registry().forget_uses(); }
 
 #define WATCH_LAUNCH(name, runtime_kernel, default_stream)                                         \
   cudaError_t __real_##name(const void*, dim3, dim3, void**, size_t, cudaStream_t);                \

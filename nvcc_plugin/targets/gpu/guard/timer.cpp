@@ -1,4 +1,5 @@
 // Times work with CUDA events, and never waits for one.
+#include <algorithm>
 #include <deque>
 #include <mutex>
 
@@ -15,6 +16,7 @@ struct Measurement {
   Timer::Report report;
   cudaEvent_t start;
   cudaEvent_t stop;
+  events::Stream stream;
 };
 
 std::mutex mutex;
@@ -42,6 +44,21 @@ class BesideCapture {
 void destroy(cudaEvent_t start, cudaEvent_t stop) {
   if (start && start != origin) __real_cudaEventDestroy(start);
   if (stop) __real_cudaEventDestroy(stop);
+}
+
+// Whether each began before the other had ended.
+bool overlap(const Measurement& earlier, const Measurement& later) {
+  float gap = 0;
+  return earlier.stream != later.stream &&
+         cudaEventElapsedTime(&gap, earlier.stop, later.start) == cudaSuccess && gap < 0 &&
+         cudaEventElapsedTime(&gap, later.stop, earlier.start) == cudaSuccess && gap < 0;
+}
+
+void note_any_overlap() {
+  static bool is_noted = false;
+  if (is_noted) return;
+  is_noted = std::adjacent_find(pending().begin(), pending().end(), overlap) != pending().end();
+  if (is_noted) events::Record("streams_overlap").write();
 }
 
 // Returns false while the work is still running.
@@ -83,7 +100,7 @@ void Timer::finish(bool started, Report report) {
     return destroy(start_, stop_);
   }
   std::unique_lock<std::mutex> lock(mutex);
-  pending().push_back({std::move(report), start_, stop_});
+  pending().push_back({std::move(report), start_, stop_, identify(stream_)});
   const bool is_due = pending().size() % kCollectEvery == 0;
   lock.unlock();
   if (is_due) collect_times();
@@ -95,9 +112,11 @@ void forget_origin() {
 }
 
 void collect_times() {
-  if (!events::timing()) return;
-  BesideCapture beside_capture;
   std::lock_guard<std::mutex> lock(mutex);
+  // After a reset, any call would make a new context, which takes longer than most programs do.
+  if (pending().empty()) return;
+  BesideCapture beside_capture;
+  note_any_overlap();
   std::deque<Measurement> running;
   for (const Measurement& measurement : pending()) {
     if (!report(measurement)) running.push_back(measurement);

@@ -91,7 +91,7 @@ inline void watch_for_changes(const char* name, const void* memory, size_t bytes
   if (*variable("NVCC_PLUGIN_NO_CHECKS")) return;
   Watched*& first = watched_inputs();
   if (!first) atexit(note_changes);
-  nvcc_plugin_at_reset(note_changes);
+  if (nvcc_plugin_at_reset) nvcc_plugin_at_reset(note_changes);
   const char* const start = static_cast<const char*>(memory);
   first = new Watched{strdup(name), start, bytes, digest_of(start, bytes), getpid(), first};
 }

@@ -11,8 +11,9 @@
 #include "files.h"
 
 // Both targets link these in: an atexit for cudaDeviceReset, and the launcher's rank or -1.
-extern "C" void nvcc_plugin_at_reset(void (*handler)());
-extern "C" long long nvcc_plugin_rank();
+// Weak, since a program may be linked without the launch guard.
+extern "C" __attribute__((weak)) void nvcc_plugin_at_reset(void (*handler)());
+extern "C" __attribute__((weak)) long long nvcc_plugin_rank();
 
 namespace nb {
 namespace detail {
@@ -165,7 +166,7 @@ inline void* make_output(const char* name, const char* dtype, const Shape& shape
     require_disk_space(name, shape, item);
     file = open_draft(name, draft);
     write_header(file, dtype, shape);
-    note(Path(name, ".ranks"), "%lld\n", nvcc_plugin_rank());
+    note(Path(name, ".ranks"), "%lld\n", nvcc_plugin_rank ? nvcc_plugin_rank() : getpid());
   } else if (in_notebook()) {
     note(Path("unasked", ""), "%s\n", name);
   }
@@ -178,7 +179,7 @@ inline void* make_output(const char* name, const char* dtype, const Shape& shape
   if (file) {
     // Registered after the runtime has started, so it runs before the runtime shuts down.
     if (!pending_outputs()) atexit(deliver_outputs);
-    nvcc_plugin_at_reset(deliver_outputs);
+    if (nvcc_plugin_at_reset) nvcc_plugin_at_reset(deliver_outputs);
     Output*& first = pending_outputs();
     first = new Output{strdup(name), draft, file, managed, bytes, getpid(), first};
   }

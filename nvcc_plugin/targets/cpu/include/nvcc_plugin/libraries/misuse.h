@@ -3,7 +3,7 @@
 
 namespace nvcc_plugin::engine {
 
-// `problem` is a key of PROBLEMS in targets/cpu/problems.py. The kernel goes on.
+// `problem` is a key of PROBLEMS in diagnosis/problems.py. The kernel goes on.
 [[gnu::cold]] void report_misuse(const char* problem);
 
 }  // namespace nvcc_plugin::engine

@@ -1,4 +1,4 @@
-// Reports what the checks find. targets/cpu/findings.py puts it into words.
+// Reports what the checks find. diagnosis/findings.py puts it into words.
 #pragma once
 
 #include "tracked.h"

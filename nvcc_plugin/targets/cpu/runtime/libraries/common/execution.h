@@ -29,7 +29,7 @@ class Execution {
   bool writes(const Operand& operand) { return uses(operand, false, true); }
   bool updates(const Operand& operand) { return uses(operand, true, true); }
 
-  // `problem` is a key of PROBLEMS in targets/cpu/problems.py.
+  // `problem` is a key of PROBLEMS in diagnosis/problems.py.
   void report_misuse(const char* problem) {
     if (engine::observer) engine::observer->library_misused(problem, command_);
   }

@@ -1,0 +1,60 @@
+"""The events that runtime/checks/sanitize/findings.cpp records."""
+
+from typing import NotRequired
+
+from nvcc_plugin.program.events import Event
+
+Site = list[int]
+"""Addresses in the program: one in a function, then those of the calls that led there."""
+
+
+class Finding(Event):
+    id: int
+    problem: str
+    is_thorough: int
+    """Whether everything was checked, as under --sanitize."""
+    is_fault: int
+    code: Site
+    address: int
+    size: int
+    is_write: int
+    is_atomic: int
+    thread: int
+
+    # In a kernel.
+    kernel: NotRequired[str]
+    grid: NotRequired[list[int]]
+    block_size: NotRequired[list[int]]
+    block: NotRequired[list[int]]
+
+    # The earlier of two accesses.
+    other_code: NotRequired[Site]
+    other_is_write: NotRequired[int]
+    other_is_atomic: NotRequired[int]
+    other_thread: NotRequired[int]
+    blocks_apart: NotRequired[int]
+
+    # Commands of streams: each is a mangled kernel or a function of the API.
+    work: NotRequired[str]
+    work_is_kernel: NotRequired[int]
+    is_in_default_stream: NotRequired[int]
+    other_work: NotRequired[str]
+    other_work_is_kernel: NotRequired[int]
+    other_is_in_default_stream: NotRequired[int]
+
+    # The allocation or variable.
+    memory: NotRequired[str]
+    name: NotRequired[str]
+    bytes: NotRequired[int]
+    offset: NotRequired[int]
+    array: NotRequired[str]
+    array_offset: NotRequired[int]
+    element_bytes: NotRequired[int]
+    row_extents: NotRequired[list[int]]
+    allocated_at: NotRequired[Site]
+    freed_at: NotRequired[Site]
+
+
+class FindingCount(Event):
+    id: int
+    count: int

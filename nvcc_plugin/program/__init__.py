@@ -1,0 +1,1 @@
+"""One run of a built program: starting it, its output, and the events that it records."""

@@ -1,0 +1,57 @@
+"""Gathers the times that a program recorded of its own launches and transfers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nvcc_plugin.program.events import Event, Launch, Launches, of_kind, triple
+from nvcc_plugin.results.activity import Step, Total
+
+
+class Transfers(Launches):
+    """Its "kernel" is the kind of transfer."""
+
+
+class Traced(Launch):
+    start: int
+    nanoseconds: int
+    bytes: int
+
+
+def totals(events: Sequence[Event]) -> list[Total]:
+    """The longest first."""
+    groups = defaultdict(list)
+    for each in (*of_kind(events, Launches), *of_kind(events, Transfers)):
+        groups[_name(each)].append(each)
+    rows = [
+        Total(
+            name,
+            sum(each["count"] for each in group),
+            [nanoseconds / 1e9 for each in group for nanoseconds in each["nanoseconds"]],
+            sum(each["bytes"] for each in group) if _is_transfer(group[0]) else None,
+        )
+        for name, group in groups.items()
+    ]
+    return sorted(rows, key=lambda row: sum(row.seconds), reverse=True)
+
+
+def timeline(events: Sequence[Event]) -> list[Step]:
+    traced = sorted(of_kind(events, Traced), key=lambda each: each["start"])
+    return [
+        Step(
+            _name(each),
+            (each["start"] - traced[0]["start"]) / 1e9,
+            each["nanoseconds"] / 1e9,
+            None if _is_transfer(each) else triple(each["grid"]),
+            None if _is_transfer(each) else triple(each["block"]),
+            each["bytes"],
+        )
+        for each in traced
+    ]
+
+
+def _is_transfer(event: Launch) -> bool:
+    return not any(event["grid"])
+
+
+def _name(event: Launch) -> str:
+    return f"[CUDA {event['kernel']}]" if _is_transfer(event) else event["kernel"]

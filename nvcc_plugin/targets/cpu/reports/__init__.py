@@ -1,0 +1,1 @@
+"""Reads the CPU target's events into a profile or a trace."""

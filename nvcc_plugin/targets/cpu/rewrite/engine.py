@@ -1,0 +1,3 @@
+"""How rewritten code names the engine."""
+
+ENGINE = "::nvcc_plugin::engine::"
