@@ -4,13 +4,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from hypothesis import settings
 from support.kernel import Kernel
 from support.shell import Notebook
 from support.tools import REPOSITORY, has_gpu, need, need_cuda12
-from tiers import slow_ones
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,8 +24,15 @@ LACKS = (
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in list(slow_ones(items)):
-        item.add_marker("slow")
+    """Under `quick_cases(n)`, the cases after the first n of each target's build are slow."""
+    seen = Counter()
+    for item in items:
+        limit = item.get_closest_marker("quick_cases")
+        if limit and not (item.get_closest_marker("slow") or item.get_closest_marker("gpu")):
+            test = item.nodeid.partition("[")[0], item.callspec.params.get("either_build")
+            seen[test] += 1
+            if seen[test] > limit.args[0]:
+                item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):

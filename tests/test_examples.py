@@ -38,6 +38,7 @@ def case_for(path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["auto", pytest.param("gpu", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("path", list(map(case_for, sorted(EXAMPLES.glob("*.ipynb")))))
 def test_example(path, target, monkeypatch):

@@ -29,14 +29,14 @@ def read_depfile(path: Path) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
+def escaped_for_make(name: str) -> str:
+    return re.sub(r"([ #])", r"\\\1", name).replace("$", "$$")
+
+
 def depfile_text(target: str, files: Iterable[str], *, with_empty_rules: bool) -> bytes:
     """A rule for make. The first of `files` is the source."""
-
-    def escaped(name: str) -> str:
-        return re.sub(r"([ #])", r"\\\1", name).replace("$", "$$")
-
-    names = list(dict.fromkeys(map(escaped, files)))
-    rules = [" \\\n    ".join([f"{escaped(target)} :", *names])]
+    names = list(dict.fromkeys(map(escaped_for_make, files)))
+    rules = [" \\\n    ".join([f"{escaped_for_make(target)} :", *names])]
     rules += [f"\n{name}:" for name in names[1:]] if with_empty_rules else []
     return os.fsencode("\n".join(rules) + "\n")
 
@@ -107,7 +107,8 @@ def link_inputs(folder: Path, flags: Flags, system_dirs: Iterable[str], trace: s
     dirs = flags.values("-L") + [word[2:] for word in passed_on if word.startswith("-L")]
     search_dirs = [os.path.normpath(folder / each) for each in (*dirs, *system_dirs)]
     sought = [file for name in names for file in library_files(name)]
-    candidates = [*flags.values(""), *passed_on, *trace.splitlines()]
+    traced = trace.splitlines()  # gold names an archive as in libm.a(member.o).
+    candidates = [*flags.values(""), *passed_on, *traced, *(e.rpartition("(")[0] for e in traced)]
     candidates += [os.path.join(each, name) for each in search_dirs for name in sought]
     files = [os.path.join(folder, each) for each in dict.fromkeys(candidates)]
     files = list(filter(os.path.isfile, files))

@@ -83,6 +83,10 @@ _HINTS = {
         "This instruction belongs to one architecture, whose name ends in `a`. Ask for it, as with "
         "-arch=sm_90a for an H100's wgmma, or -arch=sm_100a for a B200's tcgen05."
     ),
+    r"Unresolved extern function|requires separate compilation mode": (
+        "Device code that uses another file's, or launches a kernel, needs -rdc=true. A plain "
+        "build does not add that by itself."
+    ),
     r"uses too much shared data": (
         "A block has 48 KB of static shared memory. Use a smaller tile."
     ),

@@ -6,7 +6,10 @@ from nvcc_plugin.options import OPTION_VARIABLES, from_environment
 
 
 def default_options() -> Options:
-    try:
-        return from_values(from_environment())
-    except OptionError as error:
-        raise UsageError(f"{' or '.join(OPTION_VARIABLES.values())} is wrong. {error}") from None
+    given = from_environment()
+    for name, value in given.items():
+        try:
+            from_values({name: value})
+        except OptionError as error:
+            raise UsageError(f"{OPTION_VARIABLES[name]} is wrong. {error}") from None
+    return from_values(given)

@@ -33,6 +33,7 @@ def test_files_run_in_silence_and_leave_nothing(folder, capfd, either_device):
     assert sorted(path.name for path in folder.iterdir()) == ["main.cu", "twice.cpp"]
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("keywords", "expected"),
     [
@@ -56,6 +57,7 @@ def test_arrays_come_back_and_the_result_is_json(either_device):
     assert plain["kernels"][0]["block"] == [3, 1, 1]
 
 
+@pytest.mark.slow
 def test_every_report_is_in_the_result(folder):
     result = nvcc_plugin.run(source=VECTOR_ADD, timeit=True, profile=True, sanitize=True)
     plain = json.loads(json.dumps(result.to_dict()))
@@ -65,6 +67,7 @@ def test_every_report_is_in_the_result(folder):
     assert not list(folder.iterdir())
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("keywords", "words"),
     [

@@ -36,6 +36,7 @@ def assert_scaled(notebook, cell, expected):
     numpy.testing.assert_array_equal(notebook.variables["y"], 2 * expected.ravel())
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     "x",
     [
@@ -59,6 +60,7 @@ def test_every_layout_arrives_and_the_original_is_untouched(notebook, x):
     assert not list((notebook.folder / "src/.runs").iterdir())
 
 
+@pytest.mark.slow
 def test_a_torch_tensor(notebook):
     torch = pytest.importorskip("torch")
     tensor = torch.tensor(GRID, requires_grad=True).T
@@ -86,6 +88,7 @@ def test_with_other_options(notebook, options):
     assert_scaled(notebook, scale(notebook, GRID, 2, f"{options} --in x k --out y shape"), GRID)
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("x", "k", "options", "words"),
     [
@@ -137,6 +140,7 @@ def test_every_dtype_through_saved_files(notebook):
     numpy.testing.assert_array_equal(notebook.variables["zero_d"], numpy.int32(7), strict=True)
 
 
+@pytest.mark.slow
 def test_nvcc_builds_the_header_without_a_warning(notebook):
     need("nvcc")
     cell = scale(notebook, GRID, 2, "--target auto --in x k --out y shape")

@@ -10,6 +10,7 @@ from support.fakes import script
 from support.programs import main, prints
 from support.tools import need
 
+from nvcc_plugin.build import dependencies
 from nvcc_plugin.cache.location import cache_root
 
 pytestmark = pytest.mark.usefixtures("either_build")
@@ -45,6 +46,7 @@ def test_only_the_edited_file_is_compiled(notebook):
     assert not [command for command in commands(cell) if "steady.cu" in command]
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("option", ["-I", "-isystem"])
 def test_a_header_changed_at_the_same_size_and_time(notebook, tmp_path, option):
     header = tmp_path / "n.h"
@@ -85,6 +87,7 @@ def test_a_header_named_by_a_macro(notebook):
         assert output(notebook, source) == value
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(
     "options", ["-L. -lanswer", "libanswer.a", "answer.o", "-Xlinker -L,.,-l,answer"]
 )
@@ -96,12 +99,14 @@ def test_a_changed_library_or_object(notebook, options):
         assert output(notebook, prints("answer()", 'extern "C" int answer();'), options) == value
 
 
+@pytest.mark.slow
 def test_a_changed_compiler(notebook, tmp_path):
     for value in "12":
         compiler = script(tmp_path / "g++", f'exec {need("g++")} -DN={value} "$@"')
         assert output(notebook, prints("N"), f"-ccbin {compiler}") == value
 
 
+@pytest.mark.slow
 def test_a_changed_environment(notebook, tmp_path, monkeypatch):
     for value in "12":
         (tmp_path / value).mkdir()
@@ -111,6 +116,7 @@ def test_a_changed_environment(notebook, tmp_path, monkeypatch):
         assert output(notebook, prints("N", "#include <n.h>")) == value
 
 
+@pytest.mark.slow
 def test_the_time_of_the_build(notebook, tmp_path, monkeypatch):
     (tmp_path / "include").mkdir()
     (tmp_path / "include/when.h").write_text("#define WHEN __TIME__")
@@ -129,6 +135,7 @@ def test_a_truncated_entry_is_built_again(notebook):
     assert output(notebook, prints(77, f"// {notebook.folder}")) == "77"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["-optf flags.txt", "-Xcompiler @flags.txt"])
 def test_a_changed_file_of_flags(notebook, options):
     for value in "12":
@@ -146,6 +153,7 @@ def test_flags_from_the_environment_count_as_the_users(notebook, monkeypatch):
         assert (cell.stdout, cell.stderr) == (f"{value}\n", "")
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("sought", ['"new.h"', "NAME"])
 def test_a_header_sought_by_a_forced_header(notebook, sought):
     test = f"#if __has_include({sought})\n#define N 2\n#else\n#define N 1\n#endif"
@@ -170,3 +178,39 @@ def test_an_mpi_wrapper_that_failed_is_asked_again(notebook, tmp_path, monkeypat
     assert output(notebook, source) == "1"
     monkeypatch.setenv("MPI_WORKS", "yes")
     assert output(notebook, source) == "2"
+
+
+def build_answer(value):
+    Path("answer.c").write_text(f"int answer() {{ return {value}; }}")
+    subprocess.run(["gcc", "-c", "answer.c", "-o", "parts/answer.o"], check=True)
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("options", ["-L. -lthin", "libthin.a", "-L. -lscript"])
+def test_a_member_of_a_thin_archive(notebook, options):
+    Path("parts").mkdir()
+    Path("libscript.a").write_text("INPUT(libthin.a)")
+    build_answer(1)
+    subprocess.run(["ar", "rcsT", "libthin.a", "parts/answer.o"], check=True)
+    for value in "12":
+        build_answer(value)
+        assert output(notebook, prints("answer()", 'extern "C" int answer();'), options) == value
+
+
+@pytest.mark.parametrize("include", ['#include "n.h"', '#define NAME "n.h"\n#include NAME'])
+def test_a_header_saved_during_a_build_where_the_files_clock_is_behind(
+    notebook, monkeypatch, include
+):
+    real_time, real_compiled = time.time_ns, dependencies.compiled
+    monkeypatch.setattr(time, "time_ns", lambda: real_time() + 600 * 10**9)
+
+    def saving_first(*arguments):
+        Path("n.h").write_text("#define N 2")
+        return real_compiled(*arguments)
+
+    Path("n.h").write_text("#define N 1")
+    with monkeypatch.context() as during:
+        for module in ("gpu.units", "cpu.objects"):
+            during.setattr(f"nvcc_plugin.targets.{module}.compiled", saving_first)
+        notebook.ok(f"%%cuda\n{prints('N', include)}")
+    assert output(notebook, prints("N", include)) == "2"

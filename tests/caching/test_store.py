@@ -98,6 +98,7 @@ def test_a_cache_that_cannot_be_written_is_named(notebook, monkeypatch):
     assert "NVCC_PLUGIN_CACHE_DIR" in notebook.fails("%%cuda --target cpu\nint main() {}").error
 
 
+@pytest.mark.slow
 def test_eight_kernels_build_one_cell_once(folder):
     with ExitStack() as stack:
         kernels = [stack.enter_context(Kernel(folder)) for _ in range(8)]

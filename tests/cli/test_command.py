@@ -18,6 +18,7 @@ def sources(folder):
     (folder / "bad.cu").write_text('#include "gone.h"\n')
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("words", "status", "stdout", "stderr"),
     [

@@ -90,6 +90,7 @@ def test_a_link_a_copy_or_a_wrapper_is_not_taken_for_the_real_tool(folder):
     assert ".entry" in (folder / "a.ptx").read_text(), done.stderr
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.faults
 @pytest.mark.parametrize(
     ("statements", "status", "words"),
@@ -130,12 +131,14 @@ def test_a_makefile_with_relocatable_code_and_a_library(folder, either_device):
     )
 
 
+@pytest.mark.slow
 def test_a_program_from_a_makefile_can_be_checked(folder, on_cpu):
     write(folder, PROJECT)
     report = shell("make -j2 THREADS=2; rm kernel.o link.o; compute-sanitizer ./app").stdout
     assert "out-of-bounds write in kernel `apply`" in report and "kernel.cu:2" in report
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("line", "output"),
     [
@@ -161,6 +164,7 @@ def test_ways_to_call_it(on_cpu, line, output):
     assert output in done.stdout and not done.stderr
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
@@ -184,6 +188,7 @@ def test_what_it_cannot_do_it_says(folder, on_cpu, line, status, words):
     assert (folder / "a.cu").read_text() == ANSWER
 
 
+@pytest.mark.slow
 def test_objects_that_do_not_fit_the_cpu_target_are_refused(folder, on_cpu):
     nvcc = need("nvcc")
     assert "holds code for a GPU" in shell(f"{nvcc} -c a.cu; nvcc a.o", 1).stderr
@@ -192,6 +197,7 @@ def test_objects_that_do_not_fit_the_cpu_target_are_refused(folder, on_cpu):
     assert "NVIDIA's headers" in shell(f"{nvcc} -c q.cpp; nvcc q.o", 1).stderr
 
 
+@pytest.mark.slow
 def test_an_installed_nvcc_judges_the_code_and_translates_it(folder):
     need("nvcc")
     need_no_gpu()

@@ -61,6 +61,7 @@ def test_nvprof_explains_a_bad_launch(either_device):
     assert "at most 1024 threads" in shell("nvcc a.cu -o a; nvprof ./a 2000").stderr
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
@@ -96,6 +97,7 @@ def test_a_failed_launch_is_never_called_free_of_errors(on_cpu):
     assert "was not launched" in done.stderr and "no errors" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "real"),
     [("ncu", "ncu"), ("cuda-memcheck", "compute-sanitizer"), ("nsys profile", "nsys")],

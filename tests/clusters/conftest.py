@@ -84,6 +84,6 @@ def mpirun(monkeypatch):
     return "mpirun --oversubscribe -n 2"
 
 
-@pytest.fixture(params=["slurm", "mpirun"])
+@pytest.fixture(params=[pytest.param("slurm", marks=pytest.mark.slow), "mpirun"])
 def launcher(request):
     return request.getfixturevalue(request.param)

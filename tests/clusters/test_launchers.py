@@ -47,6 +47,7 @@ def test_an_interrupt_cancels_the_job(launcher, on_cpu, kernel):
         assert eventually(lambda: not subprocess.check_output(["squeue", "--noheader"]))
 
 
+@pytest.mark.slow
 def test_auto_looks_for_the_gpu_on_the_node(slurm, notebook, tmp_path):
     need("nvcc")
     launcher = f"{slurm} --export=ALL,LD_LIBRARY_PATH={fake_driver(tmp_path, capabilities=[86])}"
@@ -58,6 +59,7 @@ def test_a_refused_job_is_reported(slurm, notebook):
     assert "partition" in notebook.fails(f'%%cuda --launcher "srun -p nope"\n{prints(1)}').error
 
 
+@pytest.mark.slow
 def test_mpi_builds(mpirun, notebook, either_build):
     source = main(
         """int rank, sum; MPI_Init(&argc, &argv); MPI_Comm_rank(MPI_COMM_WORLD, &rank); ++rank;

@@ -35,6 +35,9 @@ int wait() {
   return sticky_error;
 }
 
+// Only for the tests that ask.
+int tell(const char* word) { return getenv("TELL") && puts(word) < 0; }
+
 }  // namespace
 
 extern "C" {
@@ -60,7 +63,9 @@ int cudaStreamSynchronize(void*) { return wait(); }
 int cudaEventSynchronize(void*) { return wait(); }
 int cudaStreamCreateWithFlags(char** stream, unsigned) { return *stream = new char, 0; }
 int cudaGraphLaunch(void*, void*) { return pending_fault = kIllegalAddress, 0; }
-int cudaDeviceReset() { return sticky_error = pending_fault = 0; }
+int cudaDeviceReset() { return sticky_error = pending_fault = tell("reset"); }
+int cudaFuncGetAttributes(void*, const void*) { return tell("load"); }
+int cudaDeviceSetLimit(int, size_t error) { return error; }
 int cudaPeekAtLastError() { return last_error; }
 int cudaGetLastError() {
   const int error = last_error;
@@ -71,7 +76,7 @@ int cudaGetDevice(int* device) { return *device = 0; }
 int cudaSetDevice(int) { return 0; }
 int cudaDeviceSetCacheConfig(int) { return last_error = 1; }
 
-int cudaThreadExchangeStreamCaptureMode(int*) { return 0; }
+int cudaThreadExchangeStreamCaptureMode(int*) { return tell("context"); }
 int cudaStreamBeginCapture(void*, int) { return capturing = true, 0; }
 int cudaStreamIsCapturing(void*, int* status) { return *status = capturing, 0; }
 int cudaEventCreate(float** event) { return *event = new float, 0; }

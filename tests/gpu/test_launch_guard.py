@@ -1,5 +1,6 @@
 """The guard against the real runtimes, with no driver, and against a fake one with launches."""
 
+import os
 import subprocess
 
 import pytest
@@ -30,6 +31,7 @@ def test_an_unchecked_launch_with_no_gpu_fails(notebook):
     assert "was not launched" in from_shell.stderr
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("stream", ["legacy", "per-thread"])
 def test_every_kind_of_launch_is_named(notebook, stream):
     need_no_gpu()
@@ -88,6 +90,7 @@ def test_the_only_added_call_is_a_synchronisation_at_exit(play):
     assert (cell.stderr, cell.error) == ("", None)
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("steps", ["asf", "asfr", "asfsg", "asfsa"])
 def test_a_fault_blames_the_kernel_launched_since_the_last_synchronisation(play, steps):
     assert play(steps).error.startswith("Kernel `b` failed (cudaErrorIllegalAddress")
@@ -115,10 +118,12 @@ def test_timing_uses_events_except_during_capture(notebook, play):
     assert rows == [("a", 2, 2, (1, 1, 1), 0.004), ("b", 2, 1, (3, 1, 1), 0.005)]
 
 
+@pytest.mark.slow
 def test_timing_leaves_the_last_error_for_the_program(play):
     assert "error 9\n" in play("xag", "-t").stdout
 
 
+@pytest.mark.slow
 def test_nvprof_times_copies_with_events(folder, fake_runtime_library):
     copy = "cudaMemcpy(argv, argv, 300, cudaMemcpyHostToDevice);"
     (folder / "a.cu").write_text(main(f"{copy} k<<<1, 5>>>(); {copy}", "__global__ void k() {}"))
@@ -162,6 +167,7 @@ WAITS = main(
 NEWEST = ", ".join(f"`t<{number}>`" for number in range(7, 0, -1))
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(
     ("steps", "blamed"),
     [
@@ -176,6 +182,7 @@ def test_only_kernels_that_may_still_be_running_are_blamed(notebook, fake_runtim
     assert error.startswith(f"Kernel {blamed} failed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["-O0", pytest.param("-O3", marks=pytest.mark.slow)])
 def test_only_the_programs_own_fetch_counts(notebook, fake_runtime, level):
     source = main(
@@ -185,3 +192,21 @@ def test_only_the_programs_own_fetch_counts(notebook, fake_runtime, level):
     magic = f"%%cuda {fake_runtime} {level}"
     assert "`k` was not launched" in notebook.fails(f"{magic}\n{source}").error
     assert "The program fetched this error" in notebook.ok(f"{magic} --args own\n{source}").stderr
+
+
+def test_cures_under_wsl(notebook, fake_runtime, monkeypatch):
+    under_wsl = os.uname_result(("Linux", "pc", "5.15.1-microsoft-standard-WSL2", "1", "x86_64"))
+    monkeypatch.setattr(os, "uname", lambda: under_wsl)
+    source = main("cudaDeviceSetLimit(cudaLimitStackSize, 101); *(volatile int*)8192 = 1;")
+    cell = notebook.fails(f"%%cuda {fake_runtime}\n{source}")
+    assert "cudaMemPrefetchAsync" in cell.stderr and "managed memory" in cell.error
+
+
+def test_timing_loads_a_kernel_in_each_context_and_makes_none_at_exit(notebook, fake_runtime):
+    statements = (
+        "k<<<1, 1>>>(); k<<<1, 1>>>(); cudaDeviceReset(); k<<<1, 1>>>(); cudaDeviceReset();"
+    )
+    source = main(f'setenv("TELL", "1", 1); {statements}', "__global__ void k() {}")
+    said = notebook.ok(f"%%cuda -t {fake_runtime} --result r\n{source}").stdout.split()
+    assert said.count("load") == 2
+    assert "context" not in said[len(said) - said[::-1].index("reset") :]

@@ -29,6 +29,7 @@ IS_RELOCATABLE = "#ifdef __CUDACC_RDC__\n#define RDC 1\n#else\n#define RDC 0\n#e
 ELSEWHERE = "__device__ int f() { return 1; }\n__device__ int value = 3;"
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
@@ -96,6 +97,7 @@ def curand_wheel(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "-lcurand", '-c "-l curand"'])
 def test_a_real_wheel_is_linked_by_itself(notebook, monkeypatch, cuda13, curand_wheel, options):
     monkeypatch.syspath_prepend(curand_wheel)
@@ -104,6 +106,7 @@ def test_a_real_wheel_is_linked_by_itself(notebook, monkeypatch, cuda13, curand_
     assert notebook.ok(f"%%cuda {options}\n{source}").stdout == "10"
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(
     ("header", "library", "folder_name"),
     [
@@ -132,6 +135,7 @@ def test_each_library_is_linked_or_its_package_named(
     assert notebook.ok(cell).stdout == "42\n"
 
 
+@pytest.mark.slow
 def test_a_plan_with_an_unknown_step_goes_to_plain_nvcc(notebook, monkeypatch, tmp_path):
     extra_step = 'case "$*" in *--keep-dir*) echo "#$ newtool x" >&2;; esac'
     wrapper = script(tmp_path / "nvcc", f'{extra_step}\nexec {need("nvcc")} "$@"')

@@ -33,6 +33,7 @@ def both_ways(nvcc, folder, source, *flags):
     return plain, run_plan(plan, folder / "split", process.capture)
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("name", SOURCES)
 def test_diagnostics_and_ptx_equal_plain_nvccs(either_toolkit, folder, name):
     plain, split = both_ways(either_toolkit, folder, SOURCES[name], "-Xptxas=-v")
@@ -43,6 +44,7 @@ def test_diagnostics_and_ptx_equal_plain_nvccs(either_toolkit, folder, name):
         assert (folder / "split/a.ptx").read_text() == (folder / "plain/a.ptx").read_text()
 
 
+@pytest.mark.slow
 def test_a_random_module_id_is_the_same_on_both_sides(either_toolkit, folder):
     source = "namespace { __global__ void k() {} } static void (*keep)() = k;"
     _, split = both_ways(either_toolkit, folder, source, "-rdc=true")
@@ -52,6 +54,7 @@ def test_a_random_module_id_is_the_same_on_both_sides(either_toolkit, folder):
     assert module_id in (folder / "split/a.ptx").read_text()
 
 
+@pytest.mark.slow
 def test_a_precompiled_prefix_changes_neither_code_nor_warnings(either_toolkit, notebook):
     def cell(number, options="-v", extra=""):
         source = f"#include <iostream>\n{extra}int main() {{ std::cout << {number}; }}"

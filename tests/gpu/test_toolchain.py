@@ -41,6 +41,7 @@ def test_the_probe_sees_each_visible_gpu(driver, monkeypatch):
     assert not gpus.probe_machine().has_gpu
 
 
+@pytest.mark.slow
 def test_auto_builds_machine_code_for_each_gpu(notebook, driver):
     need("nvcc")
     driver(capabilities=(80, 86))
@@ -93,6 +94,7 @@ def test_auto_falls_back_with_one_line_and_keeps_nvccs_binary(notebook, monkeypa
     assert "not launched" in subprocess.run(["./result.out"], capture_output=True, text=True).stderr
 
 
+@pytest.mark.slow
 def test_with_no_toolkit_at_all(notebook, monkeypatch, tmp_path):
     need_no_gpu()
     hide_nvidia_tools(monkeypatch, tmp_path)
@@ -105,6 +107,7 @@ def test_with_no_toolkit_at_all(notebook, monkeypatch, tmp_path):
     assert len(info.splitlines()) < 25
 
 
+@pytest.mark.slow
 def test_nvcc_is_found_off_the_path_and_a_missing_ncu_stops_the_build(
     notebook, monkeypatch, tmp_path
 ):
@@ -140,6 +143,7 @@ def test_an_nvcc_without_headers_is_passed_over_or_named(notebook, tmp_path, mon
     assert "not part of a complete toolkit" in error and "cuda-toolkit[" in error
 
 
+@pytest.mark.slow
 def test_an_architectures_own_instructions(notebook):
     need("nvcc")
     source = '__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }\nint main() {}'

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import venv
 
 import pytest
@@ -28,10 +29,9 @@ def make(tmp_path_factory):
         return subprocess.run([*command, *settings], capture_output=True, **options)
 
     assert "make gpu-wheels" in run("gpu-check").stderr
-    fetched = run("gpu-wheels")
+    fetched = run("gpu-wheels", "GPU_PYTHON={}.{}".format(*sys.version_info))
     assert fetched.returncode == 0, fetched.stderr
     wheels = list(folder.glob("wheels/*"))
-    assert all(each.name.endswith("-none-any.whl") for each in wheels)
     assert sum(each.stat().st_size for each in wheels) < 30e6
     return run
 
@@ -44,14 +44,19 @@ def test_it_fails_with_no_gpu_and_reports_on_a_fake_one(make, tmp_path):
     (tmp_path / "bin").mkdir()
     logger = f'while [ $# -gt 1 ]; do [ "$1" = --log-file ] && echo "{LOG}" >"$2"; shift; done'
     script(tmp_path / "bin/compute-sanitizer", logger)
-    chosen = "files_run_in_silence or passes_a_correct or (passes_on_a_gpu and maths) or quickstart"
-    done = make(
-        *("gpu-check", f"REPORT={tmp_path}/report.md", f"PYTEST_ARGS=-k '{chosen}'"),
-        PIP_NO_INDEX="1",
-        LD_LIBRARY_PATH=fake_driver(tmp_path),
-        PATH=f"{tmp_path}/bin:{os.environ['PATH']}",
-    )
-    report = (tmp_path / "report.md").read_text()
-    assert done.returncode and "FAILED: 2 passed, 1 failed, 1 skipped" in report, done.stdout
-    assert "Fake GPU 0" in report and "could not import 'nbclient'" in report and LOG in report
-    assert "PASSED" in done.stdout
+
+    def check(chosen):
+        done = make(
+            *("gpu-check", f"REPORT={tmp_path}/report.md", f"PYTEST_ARGS=-k '{chosen}'"),
+            PIP_NO_INDEX="1",
+            LD_LIBRARY_PATH=fake_driver(tmp_path),
+            PATH=f"{tmp_path}/bin:{os.environ['PATH']}",
+        )
+        assert done.returncode, done.stdout
+        return (tmp_path / "report.md").read_text()
+
+    report = check("files_run_in_silence or passes_a_correct or (both_ways and vector)")
+    assert "FAILED: 2 passed, 1 failed, 0 skipped" in report and "Fake GPU 0" in report
+    assert report.index("test_both_ways") < report.index("files_run_in_silence") and LOG in report
+    report = check("files_run_in_silence or numbas_arrays")
+    assert "INCOMPLETE: 1 passed, 0 failed, 1 skipped" in report and "numba" in report

@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 
+import nvcc_plugin
 from nvcc_plugin import CudaError
 
 BODY = np.dtype([("mass", "f8"), ("tag", "i4")], align=True)
@@ -194,6 +195,7 @@ def test_calls_from_several_threads(m):
     assert (results == np.outer(range(4), floats())).all()
 
 
+@pytest.mark.slow
 def test_a_torch_tensor_is_used_in_place(m):
     torch = pytest.importorskip("torch")
     x, y = torch.arange(8.0, requires_grad=True), torch.zeros(8)
@@ -213,3 +215,14 @@ def test_a_torch_tensor_is_used_in_place(m):
     ):
         with pytest.raises((TypeError, ValueError), match=cure):
             m.scale[1, 8](wrong, y, 2, 8)
+
+
+@pytest.mark.filterwarnings("ignore:Note. CUDA 13 removed")
+@pytest.mark.parametrize("call", ["cudaThreadExit", "cudaDeviceReset"])
+def test_a_reset_leaves_the_arguments_alone(either_device, call):
+    m = nvcc_plugin.load(
+        source=f"""__global__ void twice(float* x) {{ x[threadIdx.x] *= 2; }}
+        extern "C" void solve(float* x) {{ twice<<<1, 4>>>(x); {call}(); twice<<<1, 4>>>(x); }}"""
+    )
+    m.solve(x := np.ones(4, "f4"))
+    assert (x == 4).all()

@@ -209,3 +209,38 @@ def test_host_functions_build_into_a_library_that_cannot_end_python(
     m._loaded.backend.close()
     printed = capsys.readouterr().out
     assert (printed.count("stepping"), "`how != 2` failed" in printed) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "code", "cure"),
+    [
+        ("LaunchKernel", 701, "more registers"),
+        ("MemAlloc", 2, "out of memory"),
+        ("LaunchKernel", 209, "no code for this GPU"),
+        ("MemAlloc", 46, "busy or reserved"),
+    ],
+)
+def test_the_drivers_errors_get_their_cures(gpu, m, call, code, cure):
+    gpu.errors[call] = code
+    with pytest.raises(CudaError, match=cure):
+        m.negate[1, 4](np.zeros(4, "f4"))
+
+
+def test_an_array_with_only_the_cuda_array_interface(gpu, m):
+    def offered(**changes):
+        facts = {"shape": (2, 2), "typestr": "<f4", "data": (x.address, False), "stream": 9}
+        return SimpleNamespace(__cuda_array_interface__=facts | changes)
+
+    x = gpu.array(np.zeros(4, "f4"), gpu=1)
+    gpu.kernel = lambda arguments: pointee(arguments[0], "f4", 4).fill(5)
+    m.negate[1, 4](offered(strides=(8, 4)))
+    (launch,) = (each for each in gpu.take() if each.call == "LaunchKernel")
+    assert (launch.gpu, launch.values[0]) == (1, 9) and (x.view == 5).all()
+    for changes, words in [
+        ({"strides": (4, 8)}, "strided"),
+        ({"typestr": "<f8"}, "float64"),
+        ({"data": (x.address, True)}, "read-only"),
+        ({"data": (8, False)}, "memory that the driver knows"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=words):
+            m.negate[1, 4](offered(**changes))

@@ -6,6 +6,7 @@ from support.programs import VECTOR_ADD, VECTOR_ADD_OUTPUT, main, prints
 pytestmark = pytest.mark.usefixtures("on_cpu")
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     "start",
     [
@@ -66,6 +67,7 @@ def test_variables_are_expanded_even_beside_an_unknown_one(notebook):
     assert notebook.ok(f'%%cuda -c "-DN={{n}} -DM=$m" --args $nope\n{source}').stdout == "42 $nope"
 
 
+@pytest.mark.slow
 def test_a_huge_cell_is_refused(notebook):
     assert "16 MB" in notebook.fails("%%cuda\n" + "// padding ....\n" * (1 << 20) + "x").error
 
@@ -104,6 +106,7 @@ def test_loading_starts_nothing_and_writes_nothing(kernel):
     assert not list(kernel.folder.iterdir())
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [

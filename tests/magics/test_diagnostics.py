@@ -23,6 +23,7 @@ def test_warnings_are_shown_once_and_from_the_cache_too(notebook, either_build):
         assert cell.stderr.count("line 6: warning") == 1, cell.stderr
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("body", "hint"),
     [
@@ -62,6 +63,7 @@ def test_flags_that_make_no_program_are_refused(notebook):
     assert "--show ptx" in notebook.fails("%%cuda -ptx\nint main() {}").error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "hint"),
     [

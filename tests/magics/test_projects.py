@@ -77,6 +77,7 @@ def test_no_main_is_said_plainly(notebook, either_build):
     assert "undefined reference" not in error
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("twin", ["int twin() { return 1; }", "__global__ void twin() {}"])
 def test_a_duplicate_names_both_files(notebook, either_build, twin):
     save(notebook, {"a.cu": f"{twin}\nint main() {{}}", "b.cu": twin})
@@ -115,6 +116,7 @@ def test_an_awkward_folder(notebook, either_build, monkeypatch):
     assert not list(folder.rglob("hit"))
 
 
+@pytest.mark.slow
 def test_an_awkward_cache_folder(notebook, either_build, monkeypatch, tmp_path):
     monkeypatch.setenv("NVCC_PLUGIN_CACHE_DIR", str(tmp_path / "é, l'a $x"))
     assert notebook.ok(f"%%cuda\n{prints(9)}").stdout == "9\n"

@@ -53,11 +53,12 @@ NAMES = st.lists(
 ).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(name=NAMES, group=st.none() | NAMES)
 def test_no_name_lands_outside_src(tmp_path_factory, name, group):
     base = tmp_path_factory.mktemp("names", numbered=True)
-    workspace = Workspace(base / "notebook")
+    workspace = Workspace(base / "notebook", base / "notebook/src")
     workspace.root.mkdir(parents=True)
     (workspace.root / "link").symlink_to(base)
     try:

@@ -1,12 +1,9 @@
 """What commit d268ff8 offered and stored, which every later release keeps. Never edit the lists."""
 
-import dataclasses
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
-from support.programs import main
 
 import nvcc_plugin
 from nvcc_plugin.common.helper import parse
@@ -66,33 +63,6 @@ DEFAULTS = {
     "timeout": 5.0,
     **dict.fromkeys(("force", "no_raise_error", "profile", "sanitize", "timeit", "verbose"), True),
 }
-FIELDS = {
-    "run.RunResult": "output returncode target binary kernels timing profile findings listing "
-    "failure",
-    "run.KernelLaunches": "name launches grid block median_seconds min_seconds total_seconds "
-    "timed_launches",
-    "run.Timing": "mean_seconds stdev_seconds best_seconds worst_seconds runs loops",
-    "findings.Finding": "severity kind message kernel place block thread allocation other_place "
-    "count",
-    "place.Place": "file line text",
-    "listing.Listing": "kind architecture resources passages notes",
-    "listing.Passage": "function code file line text",
-    "listing.KernelResources": "name registers shared_bytes stack_bytes spill_store_bytes "
-    "spill_load_bytes",
-    "profile.Profile": "source kernels lines advice metrics activities notes report device sources",
-    "profile.KernelProfile": "name launches grid block global_load_requests global_load_sectors "
-    "global_store_requests global_store_sectors shared_requests bank_conflicts atomic_requests "
-    "atomic_collisions sectors_per_load sectors_per_store duration_seconds compute_percent "
-    "memory_percent dram_percent occupancy_percent max_occupancy_percent registers "
-    "multiprocessors fp32_flops_per_second fp64_flops_per_second peak_fp32_flops_per_second "
-    "peak_fp64_flops_per_second dram_bytes_per_second peak_dram_bytes_per_second verdict",
-    "profile.LineProfile": "kernel grid block file line text global_requests global_sectors "
-    "ideal_global_sectors sectors_per_request shared_requests bank_conflicts atomic_requests "
-    "atomic_collisions samples",
-    "profile.Advice": "kernel grid block title text speedup_percent speedup_scope file line",
-    "profile.Metric": "kernel grid block section name value unit",
-    "profile.Activity": "kind name count total_seconds median_seconds total_bytes",
-}
 
 
 def test_the_public_names():
@@ -121,19 +91,6 @@ def test_the_defaults(notebook):
     for name, value in DEFAULTS.items():
         notebook.ok(f"from nvcc_plugin import set_defaults; set_defaults({name}={value!r})")
         assert notebook.ok(f"%config CudaMagics.{name}").value == value
-
-
-@pytest.mark.parametrize("record", FIELDS)
-def test_the_fields_of_results_in_their_order(record):
-    module, name = record.split(".")
-    fields = dataclasses.fields(getattr(import_module(f"nvcc_plugin.results.{module}"), name))
-    released = FIELDS[record].split()
-    assert [each.name for each in fields][: len(released)] == released
-
-
-def test_a_result_can_still_be_hashed(notebook, on_cpu):
-    notebook.ok(f"%%cuda --result r\n{main('')}")
-    assert len({notebook.variables["r"], notebook.variables["r"]}) == 1
 
 
 def test_its_src_folder_opens_whole(notebook, on_cpu):

@@ -24,6 +24,7 @@ def show(notebook, path):
     return notebook.variables["shown"].profile, cell.displays[-1]
 
 
+@pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_sample_report(notebook, samples, name):
     microseconds, requests, sectors, conflicts, registers, gist = SAMPLES[name]
@@ -47,6 +48,7 @@ def test_sample_report(notebook, samples, name):
     assert_same_facts(bundle)
 
 
+@pytest.mark.slow
 def test_the_roofline_puts_a_kernel_under_its_roof(notebook, samples):
     profile, bundle = show(notebook, samples["sobelDouble"])
     (kernel,) = profile.kernels
@@ -64,6 +66,7 @@ def test_the_roofline_puts_a_kernel_under_its_roof(notebook, samples):
     assert level < float(point.get("cy")) < level + 20
 
 
+@pytest.mark.slow
 def test_launches_are_grouped_and_keep_their_own_lines(notebook, three_launches):
     profile, bundle = show(notebook, three_launches)
 
@@ -83,6 +86,7 @@ def test_launches_are_grouped_and_keep_their_own_lines(notebook, three_launches)
     assert "mean of 2 launches" in bundle["text/plain"]
 
 
+@pytest.mark.slow
 def test_a_german_locale_changes_nothing(notebook, samples, tmp_path, monkeypatch):
     report = samples["transposeCoalesced"]
     expected = show(notebook, report)
@@ -97,6 +101,7 @@ def test_a_german_locale_changes_nothing(notebook, samples, tmp_path, monkeypatc
     assert show(notebook, report) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "content", [b"", b"int main() { return 0; }\n" * 9, b"NVR\0" + b"\xff" * 99]
 )
@@ -116,6 +121,7 @@ def test_a_missing_file(notebook):
     assert "no file" in notebook.fails("%cuda_report absent.ncu-rep").error
 
 
+@pytest.mark.slow
 def test_two_reports_are_kept_and_compared(notebook, samples):
     for name, sample in (("before", "transposeCoalesced"), ("after", "transposeNoBankConflicts")):
         (notebook.folder / f"{name}.ncu-rep").symlink_to(samples[sample])

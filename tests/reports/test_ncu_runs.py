@@ -23,6 +23,7 @@ def cell(options=""):
     return f"%%cuda --target gpu --result run -p {options}{PROGRAM}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -82,6 +83,7 @@ def test_a_profile_is_shown_kept_and_bounded(notebook, stand_in, three_launches)
     assert "--launch-count 30 --kernel-id :::1|2|3" in " ".join(calls()[0])
 
 
+@pytest.mark.slow
 def test_the_users_options_win_and_their_metrics_are_shown(notebook, stand_in, samples):
     calls = stand_in("ncu", real=need("ncu"), report=samples["sobelDouble"], launches=9)
     shown = notebook.ok(cell('-a "--metrics dram__bytes_read.sum,dram__bytes_write -c 1 -o mine"'))
@@ -98,12 +100,14 @@ def test_the_users_options_win_and_their_metrics_are_shown(notebook, stand_in, s
     assert_same_facts(shown.displays[-1])
 
 
+@pytest.mark.slow
 def test_the_users_sections_are_shown(notebook, stand_in, samples):
     stand_in("ncu", real=need("ncu"), report=samples["transposeCoalesced"])
     text = flat(notebook.ok(cell("-a --section MemoryWorkloadAnalysis")).text)
     assert "Memory Workload Analysis:" in text and "L2 Hit Rate 50.04 %" in text
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("complaint", "expected"),
     [
@@ -124,6 +128,7 @@ def test_each_failure_has_a_cause_and_offers_timing(notebook, stand_in, complain
     assert expected in error and complaint in error and "use -t instead" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "script", "expected"),
     [
@@ -140,6 +145,7 @@ def test_no_kernels_profiled_fails_despite_exit_code_0(
     assert expected in error and "use -t instead" in error
 
 
+@pytest.mark.slow
 def test_the_programs_own_failure_is_not_blamed_on_ncu(notebook, stand_in):
     stand_in("ncu", log="==ERROR== The application returned an error code (3).\n", returncode=3)
     error = notebook.fails(cell()).error
@@ -152,6 +158,7 @@ def test_a_kernel_that_faults_is_not_blamed_on_ncu(notebook, stand_in):
     assert error.startswith("Kernel `fill` probably faulted") and "--sanitize" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("returncode", [11, 139])
 def test_a_crash_is_told_as_in_a_plain_run(notebook, stand_in, returncode):
     stand_in("ncu", returncode=returncode)
@@ -159,6 +166,7 @@ def test_a_crash_is_told_as_in_a_plain_run(notebook, stand_in, returncode):
     assert "ended by SIGSEGV" in notebook.fails(source).error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("known", "options", "expected"),
     [
@@ -178,6 +186,7 @@ def test_the_cards_settings_are_left_alone_unless_asked(
     assert [value for name, value in pairwise(call) if name in settings] == expected
 
 
+@pytest.mark.slow
 def test_kernels_that_were_crowded_out_get_another_run(notebook, stand_in, samples, monkeypatch):
     monkeypatch.setattr(ncu, "LAUNCHES_IN_ALL", 1)
     launch = {"event": "launches", "grid": [1] * 3, "block": [1] * 3, "count": 1, "nanoseconds": []}
@@ -194,8 +203,22 @@ def test_nsys_without_its_importer_names_the_package(notebook, stand_in):
     assert "libdw1" in notebook.fails(cell("-l nsys")).error
 
 
+@pytest.mark.slow
 def test_named_kernels_limit_ncu_and_the_report(notebook, stand_in, three_launches):
     calls = stand_in("ncu", real=need("ncu"), report=three_launches)
     notebook.ok(cell("--kernel Sobel<float>"))
     assert "::regex:^(Sobel)$:1|2|3" in calls()[0]
     assert [each.name for each in notebook.variables["run"].profile.kernels] == ["Sobel<float>"]
+
+
+@pytest.mark.slow
+def test_a_report_that_a_result_names_outlasts_later_cells(
+    notebook, stand_in, samples, monkeypatch
+):
+    monkeypatch.setattr("nvcc_plugin.running.folders.RUNS_KEPT", 1)
+    stand_in("ncu", real=need("ncu"), report=samples["sobelFloat"])
+    notebook.ok(cell())
+    for _ in range(3):
+        notebook.ok(cell().replace("--result run", ""))
+    assert notebook.variables["run"].profile.report.exists()
+    assert len(list(notebook.folder.glob("src/.runs/*"))) == 2

@@ -48,6 +48,7 @@ def cell(options):
     return f"%%cuda --target gpu --result run -p -l nsys {options}{PROGRAM}"
 
 
+@pytest.mark.slow
 def test_a_real_trace_with_the_users_options(notebook):
     shown = notebook.ok(cell('-a "-t osrt"'))
 
@@ -60,6 +61,7 @@ def test_a_real_trace_with_the_users_options(notebook):
     assert not list(profile.report.parent.glob("*.sqlite"))
 
 
+@pytest.mark.slow
 def test_the_programs_exit_code_survives(notebook):
     assert "code 3" in notebook.fails(cell("--args 3")).error
 

@@ -182,6 +182,7 @@ class TestInACell:
     def needs_nvcc(self):
         need("nvcc")
 
+    @pytest.mark.slow
     def test_the_real_tool_without_a_gpu_is_not_taken_for_a_clean_run(self, notebook):
         need("compute-sanitizer")
         need_no_gpu()
@@ -202,6 +203,7 @@ class TestInACell:
         assert "4,000 bytes, and the address is 1 byte after it" in text
         assert len(calls()) == 1 and "86" not in text
 
+    @pytest.mark.slow
     def test_a_race_is_sought_once_memory_is_clean(self, notebook, stand_in):
         stand_in("compute-sanitizer", log={"racecheck": log(race("Error"))})
         notebook.ok(CELL.replace("--result", "--no-raise-error --result"))
@@ -216,13 +218,19 @@ class TestInACell:
         assert "Warning: shared-memory race" in shown.text
         assert shown.stdout.count("program output") == 1
         assert [call[1] for call in calls()] == ["memcheck", "racecheck", "synccheck", "initcheck"]
+        assert all("--launch-timeout 0" in " ".join(call) for call in calls())
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("memcheck", "expected"),
         [
             (log("Some new complaint", "ERROR SUMMARY: 1 error"), "Some new complaint"),
             (log("Error: Device not supported.", "ERROR SUMMARY: 1 error"), "checked nothing"),
             ("", "without a verdict"),
+            (
+                log("Error: Failed to initialize WDDM debugger interface."),
+                "EnableDebuggerInterface",
+            ),
             (log(race("Warning"), "RACECHECK SUMMARY: 9 hazards (2 errors)"), "found errors"),
             (log("The tool will be disabled.", "ERROR SUMMARY: 0 errors"), "checked nothing"),
             (log("Internal Sanitizer Error: Unable to allocate enough memory"), "out of memory"),
@@ -234,16 +242,19 @@ class TestInACell:
         stand_in("compute-sanitizer", log={"memcheck": memcheck})
         assert expected in notebook.fails(CELL).error
 
+    @pytest.mark.slow
     def test_a_copy_of_unwritten_bytes_passes(self, notebook, stand_in):
         stand_in("compute-sanitizer", log={"initcheck": log(copy(), "ERROR SUMMARY: 1 error")})
         assert "Warning: uninitialised memory in a copy" in notebook.ok(CELL).text
 
+    @pytest.mark.slow
     def test_a_flood_of_copies_hides_no_kernels_read(self, notebook, stand_in):
         flood = log(copy(), "ERROR SUMMARY: 9 errors", "ERROR SUMMARY: 8 errors were not printed.")
         calls = stand_in("compute-sanitizer", log={"initcheck": flood})
         notebook.ok(CELL)
         assert calls()[-1][1:4] == ["initcheck", "--check-api-memory-access", "no"]
 
+    @pytest.mark.slow
     def test_an_unknown_error_beside_a_warning_fails(self, notebook, stand_in):
         both = log(copy(), "Some new complaint\n    in detail", "ERROR SUMMARY: 2 errors")
         stand_in("compute-sanitizer", log={"initcheck": both})
@@ -254,6 +265,7 @@ class TestInACell:
         stand_in("compute-sanitizer", log={"memcheck": both})
         assert "Some new complaint" in notebook.fails(CELL).text
 
+    @pytest.mark.slow
     def test_an_unknown_remark_is_shown(self, notebook, stand_in):
         remark = log("Warning: something new", "ERROR SUMMARY: 0 errors")
         stand_in("compute-sanitizer", log={"memcheck": remark})
@@ -265,6 +277,7 @@ class TestInACell:
         stand_in("compute-sanitizer", log={"racecheck": refusal})
         assert "only memory use was checked" in notebook.ok(CELL).stderr
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("crash", "words"), [("__builtin_trap();", "SIGILL"), ("", "crashed in host code")]
     )
@@ -273,6 +286,7 @@ class TestInACell:
         stand_in("compute-sanitizer", log={"memcheck": crashed}, returncode=0)
         assert words in notebook.fails(CELL.replace("puts(", f"{crash} puts(")).error
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("guard_saw_it", [False, True])
     def test_a_failed_assert(self, notebook, stand_in, guard_saw_it):
         record = "Warp assert\n    at __assertfail+0x10\n    by thread (5,0,0) in block (0,0,0)"

@@ -16,6 +16,7 @@ def cell(statements):
     return f"%%cuda\n{main(statements, KERNELS)}"
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("launch", "cause"),
     [

@@ -21,6 +21,7 @@ ENDINGS = main(
 )
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("options", "named"),
     [
@@ -138,3 +139,31 @@ def test_a_timed_run_that_fails_fails_the_cell(notebook):
 )
 def test_slow_programs_are_repeated_less(seconds, expected):
     assert repetitions(seconds) == expected
+
+
+@pytest.mark.parametrize(
+    ("later", "words"),
+    [
+        ("k<<<1, 2000>>>(0);", "`k` was not launched"),
+        pytest.param("k<<<1, 1>>>(0);", "`k` failed", marks=pytest.mark.faults),
+        ("return 3;", "exit code 3"),
+        pytest.param("pause();", "timed out after 5 s", marks=pytest.mark.slow),
+    ],
+)
+def test_timing_fails_when_only_the_later_runs_do(notebook, either_device, later, words):
+    statements = f'if (access("ran", F_OK) == 0) {{ {later} }} fopen("ran", "w");'
+    source = main(statements, "__global__ void k(int* p) { *p = 1; }")
+    error = notebook.fails(f"%%cuda -t --timeout 5\n{source}").error
+    assert "though the first did not" in error and words in error
+
+
+def test_timing_warns_of_a_call_that_fails_only_in_the_later_runs(notebook, either_device):
+    later = "void* p; cudaMalloc(&p, 1ULL << 50);"
+    source = main(f'if (access("ran", F_OK) == 0) {{ {later} }} fopen("ran", "w");')
+    assert notebook.ok(f"%%cuda -t\n{source}").text.count("cudaMalloc failed") == 1
+
+
+def test_timing_keeps_the_users_way_of_loading_kernels(notebook, on_cpu, monkeypatch):
+    monkeypatch.setenv("CUDA_MODULE_LOADING", "LAZY")
+    source = main('puts(getenv("CUDA_MODULE_LOADING"));')
+    assert notebook.ok(f"%%cuda -t\n{source}").stdout.startswith("LAZY\n")

@@ -52,6 +52,7 @@ def test_a_crash_names_its_line(notebook, either_build):
     assert "what fopen returns" in error and "cudaMalloc" not in error
 
 
+@pytest.mark.quick_cases(1)
 def test_an_upper_case_suffix_is_built(notebook, either_build):
     source = prints(4, "__global__ void k() {}")
     assert notebook.ok(f"%%cuda --name KERNEL.CU --compile\n{source}").stdout == "4\n"

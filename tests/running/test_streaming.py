@@ -88,6 +88,7 @@ def peak_megabytes(pid):
     return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
+@pytest.mark.slow
 def test_two_gigabytes_of_output_leave_memory_flat(kernel):
     source = main(
         r"""static char line[1 << 16]; memset(line, 'x', sizeof line - 1);
@@ -120,6 +121,7 @@ def test_split_and_bad_characters_and_the_order_of_streams(notebook):
     assert notebook.ok(f"%%cuda\n{source}").stdout == "é\ufffda\nb\nc\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "--name same.cu --compile"])
 def test_two_notebooks_in_one_folder_run_their_own_code(kernel, options):
     with Kernel(kernel.folder) as other:

@@ -12,14 +12,15 @@ class _Shell(InteractiveShell):
 
 
 class Notebook(Runs):
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, before=""):
+        self.folder, self._before = folder, before
 
     def __enter__(self):
         self.shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         self.shell.displayhook.write_output_prompt = lambda: None
         self.shell.displayhook.write_format_data = lambda *data: None
         self.variables = self.shell.user_ns
+        self.ok(self._before)
         self.ok("%load_ext nvcc_plugin")
         return self
 

@@ -11,6 +11,7 @@ from nvcc_plugin.toolchain.gpus import probe_machine
 from nvcc_plugin.toolchain.search import find_tool
 
 REPOSITORY = Path(__file__).parents[2]
+HOST_COMPILERS = ["g++", pytest.param("clang++", marks=pytest.mark.slow)]
 
 
 def need(name):

@@ -3,11 +3,12 @@
 import os
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin import process
+from nvcc_plugin.build.dependencies import escaped_for_make
 from nvcc_plugin.build.flags import Flags, path_flag
 from nvcc_plugin.build.hints import hints_for
 from nvcc_plugin.cli.defaults import default_options
@@ -16,7 +17,6 @@ from nvcc_plugin.cli.stand_ins.marks import Mark
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
 from nvcc_plugin.cli.stand_ins.outputs import write_output
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
-from nvcc_plugin.files import replace_file
 from nvcc_plugin.targets.building import request_for
 from nvcc_plugin.targets.gpu.compiling import Build
 from nvcc_plugin.targets.gpu.launch_guard import build_guard, unguarded_notice
@@ -77,17 +77,20 @@ class _Job(NamedTuple):
     def deliver(self) -> None:
         """Gives the user's own names to what was made under others."""
         stems = {Path(name).stem: source.stem for name, source in self.sources.items()}
+        names = {
+            made: self.line.output(stems.get(made.stem, made.stem) + made.suffix)
+            for made in self._outputs.glob("*")
+        }
         is_program = self.line.phase in ("link", "shared")
-        for made in self._outputs.glob("*"):
-            default = stems.get(made.stem, made.stem) + made.suffix
-            path = self.line.output(default)
+        for made, path in names.items():
             if made.suffix == ".d":
-                path = path.with_suffix(".d")
-            write_output(
-                path, self._without_stubs(made), is_program=is_program and made.suffix != ".d"
-            )
-        if (named := self.line.flags.last("-MF")) and self._has_stubs and Path(named).is_file():
-            replace_file(Path(named), self._without_stubs(Path(named)))
+                write_output(path.with_suffix(".d"), self._restored_rule(made, names))
+            else:
+                write_output(path, made.read_bytes(), is_program=is_program)
+        output = self.line.flags.last("-o")
+        rule = Path(self.line.flags.last("-MF") or Path(output or "a").with_suffix(".d"))
+        if self.line.flags.has("-MD", "-MMD") and (names or self._has_stubs) and rule.is_file():
+            write_output(rule, self._restored_rule(rule, names))
 
     @property
     def _outputs(self) -> Path:
@@ -97,13 +100,14 @@ class _Job(NamedTuple):
     def _has_stubs(self) -> bool:
         return any(name != str(source) for name, source in self.sources.items())
 
-    def _without_stubs(self, file: Path) -> bytes:
-        """A rule for make must not name them, since they are about to go."""
-        data = file.read_bytes()
-        if file.suffix == ".d" or str(file) == self.line.flags.last("-MF"):
-            for name in (name for name, source in self.sources.items() if name != str(source)):
-                data = data.replace(os.fsencode(name), b"")
-        return data
+    def _restored_rule(self, rule: Path, names: Mapping[Path, Path]) -> bytes:
+        """A rule for make must not name our own files, which are about to go."""
+        text = os.fsdecode(rule.read_bytes())
+        for stub in (name for name, source in self.sources.items() if name != str(source)):
+            text = text.replace(stub, "")
+        for made, path in names.items():
+            text = text.replace(f"{made} :", f"{escaped_for_make(str(path))} :")
+        return os.fsencode(text)
 
     def _nvcc(self, more: Sequence[str] = ()) -> process.Completed:
         flags = self._with_safe_outputs(self._flags).plus(*more)
@@ -135,8 +139,7 @@ class _Job(NamedTuple):
         named = flags.last("-o")
         if named and not is_plain(Path(named)):
             self._outputs.mkdir(exist_ok=True)
-            rule = ["-MT", named] if flags.has("-MD", "-MMD") and not flags.has("-MT") else []
-            return flags.without("-o").plus("-o", str(self._outputs / "output"), *rule)
+            return flags.without("-o").plus("-o", str(self._outputs / "output"))
         if not named and self._has_stubs and self.line.phase in _NAMED_AFTER_SOURCES:
             self._outputs.mkdir(exist_ok=True)
             return flags.without("-odir").plus("-odir", str(self._outputs))

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.tools import need
+from support.tools import HOST_COMPILERS, need
 
 PROGRAMS = Path(__file__).parent / "programs"
 NAMES = sorted(path.stem for path in PROGRAMS.glob("*.cu"))
@@ -45,6 +45,7 @@ def test_finds_the_bug_and_passes_its_twin(notebook, name):
     check_twins(notebook, name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["misaligned_vector", "plain_counter", "update_in_place", "volatile_last_warp"]
 )
@@ -101,7 +102,7 @@ int main() {
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", HOST_COMPILERS)
 def test_a_breadth_first_search_gets_only_warnings(notebook, compiler):
     source = f"#include <initializer_list>\n#define MARK level + 1{SEARCH}"
     findings = sanitize(notebook, source, f"-ccbin {need(compiler)}").findings

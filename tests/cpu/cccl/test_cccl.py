@@ -47,11 +47,13 @@ def test_passes_on_the_cpu(notebook, cccl, name):
     assert run(notebook, name, "--target cpu").findings == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_passes_under_clang_and_the_sanitizer(notebook, cccl, name):
     assert run(notebook, name, f"--target cpu --sanitize -ccbin={need('clang++')}").findings == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_compiles_under_nvcc(tmp_path, name):
     command = [need("nvcc"), *FLAGS, "-ptx", "--fdevice-syntax-only", PROGRAMS / f"{name}.cu"]

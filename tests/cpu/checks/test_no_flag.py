@@ -44,6 +44,7 @@ def test_a_gpu_faults_on_it_too(notebook, case):
     assert f"error {code}" in run.failure
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("case", TOLERATED, ids=str)
 def test_another_bug_is_a_warning(notebook, on_cpu, case):
     check_tolerated(notebook, case)
@@ -55,6 +56,7 @@ def test_a_barrier_is_advised_only_where_one_can_stand(notebook, on_cpu):
         assert advice in finding.message
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("case", ACCEPTED, ids=str)
 def test_a_correct_kernel_raises_nothing(notebook, either_device, case):
     check_accepted(notebook, case)

@@ -38,6 +38,7 @@ int main() {
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["auto", pytest.param("gpu", marks=pytest.mark.gpu)])
 def test_only_a_block_that_fits_is_launched(notebook, target):
     need("nvcc")

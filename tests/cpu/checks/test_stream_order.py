@@ -15,6 +15,7 @@ def assert_named(run, case, severity):
     assert run.returncode == 0, run.output
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("case", UNORDERED.values(), ids=str)
 def test_with_no_flag_it_is_a_warning(notebook, on_cpu, case):
     run = run_case(notebook, case)
@@ -22,6 +23,7 @@ def test_with_no_flag_it_is_a_warning(notebook, on_cpu, case):
     assert run.failure is None
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("case", UNORDERED.values(), ids=str)
 def test_under_sanitize_it_is_an_error(notebook, on_cpu, case):
     run = run_case(notebook, case, "--sanitize")

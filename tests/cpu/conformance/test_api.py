@@ -10,6 +10,7 @@ API = REPOSITORY / "nvcc_plugin/targets/cpu/include/nvcc_plugin/api"
 TARGETS = ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("find_nvcc", [lambda: need("nvcc"), need_cuda12], ids=["nvcc", "nvcc 12"])
 def test_codes_names_and_strings_are_the_real_runtimes(tmp_path, find_nvcc):
     (tmp_path / "tables.cu").write_text(f"""
@@ -51,6 +52,7 @@ def test_a_fault_sticks_from_the_first_wait(notebook, target, statement, code):
     assert "broken" in failed.error
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("statement", "words"),
     [
@@ -127,6 +129,7 @@ def test_the_headers_define_no_macro_that_a_program_might():
     assert [name for name in names if not reserved.match(name)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("threads", "pause"), [(256, ""), (1, "__nanosleep(1000)")])
 def test_a_long_wait_on_the_clock_is_no_deadlock(notebook, threads, pause):
     cell = notebook.ok(f"""%%cuda --target cpu --timeout 120

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.tools import need
+from support.tools import HOST_COMPILERS, need
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.source.project import scan
@@ -34,7 +34,8 @@ def assert_passed(cell):
     assert SUMMARY.fullmatch(cell.stdout), cell.text
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.quick_cases(2)
+@pytest.mark.parametrize("compiler", HOST_COMPILERS)
 @pytest.mark.parametrize("name", NAMES)
 def test_passes_on_the_cpu(notebook, name, compiler):
     options = "--target cpu --result run", f"-ccbin={need(compiler)}", architecture(name)
@@ -42,6 +43,7 @@ def test_passes_on_the_cpu(notebook, name, compiler):
     assert notebook.variables["run"].findings == ()
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("name", NAMES)
 def test_the_sanitizer_finds_no_error(notebook, name):
     cell = run(notebook, name, "--target cpu --sanitize", architecture(name))
@@ -49,6 +51,7 @@ def test_the_sanitizer_finds_no_error(notebook, name):
     assert SUMMARY.search(cell.stdout), cell.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["atomics", "groups", "lockstep", "maths"])
 def test_passes_on_aarch64(name):
     flags = Flags.parse([f"-ccbin={need('aarch64-linux-gnu-g++')}", "-Xcompiler", "-static"])
@@ -59,6 +62,7 @@ def test_passes_on_aarch64(name):
     assert SUMMARY.fullmatch(ran.stdout), ran.stdout + ran.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_compiles_under_nvcc(tmp_path, name):
     source = PROGRAMS / f"{name}.cu"

@@ -1,7 +1,7 @@
 """What the CPU target does not cover is refused by name, before the program runs."""
 
 import pytest
-from support.tools import need
+from support.tools import HOST_COMPILERS, need
 
 # What is used, the code on line 2 of the cell, and the statement on line 3.
 USES = [
@@ -39,7 +39,8 @@ def cell(heading, statement, options=""):
     )
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.quick_cases(2)
+@pytest.mark.parametrize("compiler", HOST_COMPILERS)
 @pytest.mark.parametrize(("thing", "heading", "statement"), USES)
 def test_a_use_is_named(notebook, compiler, thing, heading, statement):
     failed = notebook.fails(cell(heading, statement, f"-ccbin={need(compiler)}"))

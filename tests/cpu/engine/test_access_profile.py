@@ -1,7 +1,7 @@
 """The access profile counts as the hardware does."""
 
 import pytest
-from support.tools import need
+from support.tools import HOST_COMPILERS, need
 
 PATTERNS = """
 struct Plain { float x, y, z, w; };
@@ -91,6 +91,7 @@ def test_patterns(notebook):
     ] * 2
 
 
+@pytest.mark.slow
 def test_clang_counts_structs_alike(notebook):
     found = profile(notebook, PATTERNS, f"-c '-ccbin {need('clang++')}'")
     expected = COUNTS | {"repeated": (2, 8, 1, 4, 0)}  # Clang's build does not merge equal loads.
@@ -138,7 +139,7 @@ int main() {
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", HOST_COMPILERS)
 def test_a_request_holds_the_lanes_of_one_turn_of_a_loop(notebook, compiler):
     found = profile(notebook, BRANCHES, f"-c '-ccbin {need(compiler)}'")
     assert {(each.name, each.grid[0]): counts(each)[2:4] for each in found.kernels} == {

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.tools import need
+from support.tools import HOST_COMPILERS, need
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.source.project import scan
@@ -20,7 +20,7 @@ OUTPUTS = {
 }
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", HOST_COMPILERS)
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_output(notebook, name, compiler):
     shutil.copy(PROGRAMS / "syntax.cuh", notebook.folder)
@@ -30,17 +30,20 @@ def test_output(notebook, name, compiler):
     assert "warning" not in cell.text
 
 
+@pytest.mark.slow
 def test_nvcc_accepts_the_same_syntax(tmp_path):
     options = ["--extended-lambda", "-c", "-o", tmp_path / "syntax.o"]
     subprocess.run([need("nvcc"), *options, PROGRAMS / "syntax.cu"], check=True)
 
 
+@pytest.mark.slow
 def test_the_portable_switch(notebook):
     source = (PROGRAMS / "waiting.cu").read_text()
     cell = notebook.ok(f"%%cuda --target cpu -DNVCC_PLUGIN_UCONTEXT\n{source}")
     assert cell.stdout.split() == OUTPUTS["waiting.cu"].split()
 
 
+@pytest.mark.slow
 def test_the_switch_for_aarch64():
     flags = Flags.parse(["-ccbin", str(need("aarch64-linux-gnu-g++")), "-Xcompiler", "-static"])
     emulator = need("qemu-aarch64")

@@ -60,6 +60,7 @@ def cell_for(case):
     return f"%%cuda --target cpu --args {case} --timeout 30 -c=-w{PROGRAM}"
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("case", "code", "words"),
     [
@@ -80,6 +81,7 @@ def test_a_fault_is_explained_and_sticks(notebook, case, code, words):
     assert f"{code} {code}\n" in cell.stdout
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize(
     ("case", "words"),
     [

@@ -37,6 +37,7 @@ def run(notebook, name, options):
     return notebook.variables["run"]
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("name", SOURCES)
 def test_passes_on_the_cpu(notebook, name):
     assert run(notebook, name, "--target cpu").findings == ()
@@ -48,6 +49,7 @@ def test_passes_under_clang_and_the_sanitizer(notebook, name):
     run(notebook, name, f"--target cpu --sanitize -ccbin={need('clang++')}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEEDING_NO_PACKAGE)
 def test_compiles_under_nvcc(tmp_path, name):
     command = [need("nvcc"), *flags(name), "-c", PROGRAMS / f"{name}.cu", "-o", tmp_path / "a.o"]

@@ -51,6 +51,7 @@ def test_a_wrong_answer_is_seen(notebook, on_cpu):
     assert "WRONG seed 7" in notebook.ok(f"%%cuda -std=c++20 {' '.join(FLAGS)}\n{source}").stdout
 
 
+@pytest.mark.slow
 def test_the_rewriters_work_grows_in_step_with_the_source():
     def calls_per_character(count):
         source = program(range(count), standard=20, uses_volatile=True)

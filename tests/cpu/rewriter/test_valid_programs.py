@@ -18,6 +18,7 @@ def run(notebook, name, options):
     return notebook.ok(f'%%cuda -c "-I {CHECKS}" --extended-lambda {options}\n{source}')
 
 
+@pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("name", STANDARDS)
 def test_passes(notebook, either_device, name):
     cell = run(notebook, name, f"-std=c++{STANDARDS[name]}")

@@ -1,0 +1,61 @@
+"""Preprocesses a CUDA source: for the host, and for the device too where it tells them apart."""
+
+import re
+from typing import NamedTuple
+
+from nvcc_plugin.build.dependencies import read_depfile
+from nvcc_plugin.files import read_text
+from nvcc_plugin.targets.cpu.prelude import Prelude
+from nvcc_plugin.targets.cpu.rewrite import (
+    merge_passes,
+)
+from nvcc_plugin.targets.cpu.unit import Unit
+
+_ASKS_FOR_SIDE = re.compile(rb"__CUDA_ARCH__|NV_(?:IF|IF_ELSE|DISPATCH)_TARGET")
+
+
+class Preprocessed(NamedTuple):
+    text: str
+    warnings: str
+
+
+def preprocess(unit: Unit, prelude: Prelude) -> Preprocessed:
+    host = _one_pass(unit, prelude, "host", [])
+    if not _asks_for_side(unit):
+        return host
+    macro = f"-D__CUDA_ARCH__={unit.settings.capability * 10}"
+    text, conflicts = merge_passes(host.text, _one_pass(unit, prelude, "device", [macro]).text)
+    warnings = "".join(
+        f"{place.file[1:-1]}:{place.line}:1: warning: on the CPU, host code too sees the "
+        "declarations that __CUDA_ARCH__ selects here\n"
+        for place in conflicts
+    )
+    return Preprocessed(text, host.warnings + warnings)
+
+
+def _one_pass(unit: Unit, prelude: Prelude, name: str, macros: list[str]) -> Preprocessed:
+    # Defined after the prelude, a user's macro such as `-DT=float` cannot break it.
+    definitions, output = unit.scratch / f"{name}.h", unit.scratch / f"{name}.ii"
+    words = [*unit.settings.macros(for_system=False), *macros]
+    definitions.write_text("".join(map(_directive, words)), errors="surrogateescape")
+    flags = [*unit.settings.cuda_flags, *prelude.preprocessor_flags, "-include", str(definitions)]
+    log = unit.run_compiler(
+        [*flags, "-E", "-x", "c++", *unit.reading_flags(name), "-o", str(output)]
+    )
+    return Preprocessed(prelude.without_its_text(read_text(output)), log)
+
+
+def _asks_for_side(unit: Unit) -> bool:
+    toolchain = (unit.cache_root, *unit.toolchain_dirs)
+    read = read_depfile(unit.scratch / "host.d")
+    files = {str(unit.source), *(each for each in read if not each.startswith(toolchain))}
+    return any(_ASKS_FOR_SIDE.search((unit.project.folder / each).read_bytes()) for each in files)
+
+
+def _directive(flag: str) -> str:
+    name, equals, value = flag[2:].partition("=")
+    return (
+        f"#undef {name}\n"
+        if flag.startswith("-U")
+        else f"#define {name} {value if equals else 1}\n"
+    )
