@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
+from traitlets.config import Config
 
 
 def show(cell: nbformat.NotebookNode, **_details: object) -> None:
@@ -21,8 +22,11 @@ def main(path: Path) -> int:
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as folder:
         resources = {"metadata": {"path": folder}}
+        config = Config({"KernelManager": {"transport": "ipc", "ip": f"{folder}/.kernel"}})
         try:
-            NotebookClient(notebook, resources=resources, on_cell_executed=show).execute()
+            NotebookClient(
+                notebook, resources=resources, config=config, on_cell_executed=show
+            ).execute()
         except CellExecutionError:
             return 1
     return 0

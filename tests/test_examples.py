@@ -1,11 +1,15 @@
+import json
 import subprocess
 import sys
 
 import pytest
+from support.kernel import Kernel
 from support.tools import REPOSITORY
 
+from nvcc_plugin.cache.location import cache_root
+
 EXAMPLES = REPOSITORY / "examples"
-PROFILED = ("fast_transpose", "kernels_from_python")
+PROFILED = ("quickstart", "fast_transpose", "kernels_from_python")
 EXPECTED = {
     "calling_nvcc": ["is 998001", "[CUDA memcpy DtoH]", "at most 1024 threads", "squares.cu:6"],
     "quickstart": [
@@ -16,6 +20,7 @@ EXPECTED = {
         "converge to 2",
         "per loop",
         "halve_and_add_one",
+        "Uncoalesced global access at line 2",
     ],
     "multi_file_project": ["10000000 darts: pi is about 3.14", "The tests pass"],
     "fast_transpose": ["naive   32 sectors per store", "padded   4 sectors per store"],
@@ -49,6 +54,7 @@ def test_example(path, target, monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert not [words for words in EXPECTED[path.stem] if words not in done.stdout], done.stdout
+    assert "nvcc warning" not in done.stdout
 
 
 def test_the_grading_script(folder, either_device):
@@ -58,3 +64,19 @@ def test_the_grading_script(folder, either_device):
     assert marks["correct.cu"] == "pass"
     assert marks["off_by_one.cu"] == "fail: for 1 it prints '0', not 1"
     assert marks["rounds_down.cu"].startswith("fail: Kernel `add_squares` was not launched")
+
+
+@pytest.mark.slow
+def test_every_examples_second_run_compiles_nothing(tmp_path, monkeypatch):
+    def run_all():
+        for path in sorted(EXAMPLES.glob("*.ipynb")):
+            (tmp_path / path.stem).mkdir(exist_ok=True)
+            with Kernel(tmp_path / path.stem) as kernel:
+                for cell in json.loads(path.read_text())["cells"]:
+                    if cell["cell_type"] == "code":
+                        kernel.run("".join(cell["source"]))
+        return set(cache_root().glob("*/v*"))
+
+    monkeypatch.setenv("NVCC_PLUGIN_CACHE_DIR", str(tmp_path / "cache"))
+    builds = run_all()
+    assert len(builds) > 50 and run_all() == builds

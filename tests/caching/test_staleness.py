@@ -194,7 +194,8 @@ def test_a_member_of_a_thin_archive(notebook, options):
     subprocess.run(["ar", "rcsT", "libthin.a", "parts/answer.o"], check=True)
     for value in "12":
         build_answer(value)
-        assert output(notebook, prints("answer()", 'extern "C" int answer();'), options) == value
+        source = prints("answer()", 'extern "C" int answer();')
+        assert output(notebook, source, f"{options} -c -nodlink") == value  # nvlink reads none.
 
 
 @pytest.mark.parametrize("include", ['#include "n.h"', '#define NAME "n.h"\n#include NAME'])

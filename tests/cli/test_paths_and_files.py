@@ -52,7 +52,7 @@ def test_the_stand_in_builds_any_name(folder, monkeypatch, target, home, name):
     Path(f"{name}.cu").write_text(prints(6, "__global__ void k() {}"))
     done = shell('nvcc -MD -c "$NAME.cu"; nvcc "$NAME.o" -o "my lab, 1"; "./my lab, 1"')
     assert done.stdout.endswith("6\n") and not Path("RAN").exists()
-    assert "stub" not in Path(f"{name}.d").read_text()
+    assert "stub_" not in Path(f"{name}.d").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The package as users get it, in environments of its own."""
 
 import os
+import re
 import subprocess
 import venv
 import zipfile
@@ -9,7 +10,7 @@ import pytest
 from support.fakes import compilers_only
 from support.kernel import Kernel
 from support.programs import ANSWER, VECTOR_ADD, VECTOR_ADD_OUTPUT, main, prints
-from support.tools import REPOSITORY, has_gpu
+from support.tools import REPOSITORY, has_gpu, need, need_cuda12
 
 pytestmark = pytest.mark.slow
 
@@ -84,3 +85,25 @@ def test_a_git_install_with_nvcc_from_wheels(repository_copy, tmp_path, folder):
         on_gpu = kernel.run(f"%%cuda --target gpu\n{VECTOR_ADD}")
         assert (VECTOR_ADD_OUTPUT if has_gpu() else "`add` was not launched") in on_gpu.text
         assert "Built on" in use_the_stand_ins(kernel, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("packages", "find_nvcc"),
+    [
+        (["ipython==7.34.0", "ipykernel==6.17.1", "cuda-pathfinder==1.6.0"], need_cuda12),
+        (["ipykernel"], lambda: need("nvcc")),
+    ],
+    ids=["as on Colab", "today's"],
+)
+def test_the_readmes_first_screen(wheel, tmp_path, folder, packages, find_nvcc):
+    screen = (REPOSITORY / "README.md").read_text().partition("## In a clone")[0]
+    _install, *cells = re.findall(r"(?s)```\w+\n(.*?)```", screen)
+    with installed(tmp_path, folder, wheel, *packages) as kernel:
+        kernel.ok(f"%env NVCC_PLUGIN_NVCC={find_nvcc()}\n%env NVCC_PLUGIN_TARGET=auto")
+        ran = [kernel.ok(cell) for cell in cells]
+        assert str(find_nvcc()) in kernel.ok("%cuda_info").stdout
+    text = "\n".join(each.text for each in ran)
+    for words in ("Hello from thread 1", "per loop", "Sectors per store", "Hello from greet.cu"):
+        assert words in text
+    assert not any(each.stderr for each in ran) and (folder / "result.out").exists()
+    assert not re.findall(r"(?i)warning|Note: (?!the slowest run)", text)
