@@ -62,10 +62,10 @@ def _edits() -> Iterator[Figure]:
         def to_first_result(target: str) -> float:
             edit = next(edits)
             seconds = ours.run(f"%%cuda --module m --target {target}\n{_KERNEL.format(edit)}")
-            return seconds + ours.run("m.add[1, 256](x, y, 256); print(y[255])", f"{edit}.0")
+            return seconds + ours.edit("m.add[1, 256](x, y, 256); print(y[255])", f"{edit}.0")
 
         def to_cubin() -> float:
-            return ours.run(f"%%cuda --module m --target gpu\n{_KERNEL.format(next(edits))}")
+            return ours.edit(f"%%cuda --module m --target gpu\n{_KERNEL.format(next(edits))}")
 
         loops = {
             "an edited module's first result": lambda: to_first_result("auto"),
@@ -73,8 +73,8 @@ def _edits() -> Iterator[Figure]:
             "an edited module's GPU build": to_cubin,
         }
         for name, loop in loops.items():
-            seconds = float(np.median([loop() for _ in range(8)][1:]))
-            yield Figure(f"g++ on `torch/extension.h` ÷ {name}", floor, seconds, at_least=25)
+            seconds = float(np.median([loop() for _ in range(9)][2:]))
+            yield Figure(f"g++ on `torch/extension.h` ÷ {name}", floor, seconds, at_least=70)
 
 
 def _small_call(module: nvcc_plugin.Module) -> Figure:

@@ -14,6 +14,24 @@ def thrust(edit: int) -> str:
     return THRUST.read_text().replace("kEdit = 0", f"kEdit = {edit}")
 
 
+EDITS: dict[str, tuple[str, str]] = {
+    "a kernel's body edited": ("/*kernel*/ 0", "{}"),
+    "host code edited": ("/*host*/ 0", "{}"),
+    "both edited": ("kEdit = 0", "kEdit = {}"),
+    "a line added": ("int main() {", "LINES// {}\nint main() {{"),
+}
+"""What each kind of edit replaces, and with what."""
+
+
+def edited(name: str, kind: str, edit: int) -> tuple[str, str]:
+    """The cell, and what it must print."""
+    old, new = EDITS[kind]
+    text = Path(__file__).with_name(f"{name}_cell.cu").read_text()
+    assert old in text
+    text = text.replace(old, new.format(edit).replace("LINES", "\n" * (edit % 50)))
+    return text, expected(edit if kind in ("host code edited", "both edited") else 0)
+
+
 def expected(edit: int) -> str:
     return f"edit {edit}\n"
 

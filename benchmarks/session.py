@@ -12,6 +12,7 @@ from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.manager import run_kernel
 
 OURS, PEER = "nvcc_plugin", "nvcc4jupyter"
+TYPING_SECONDS = 3.0
 
 
 @dataclass
@@ -34,6 +35,12 @@ class Session:
         self.stdout = "".join(pieces)
         if reply["status"] != "ok" or expect not in self.stdout:
             raise RuntimeError(f"A cell went wrong: {reply.get('evalue')}\n{self.stdout}")
+        return seconds
+
+    def edit(self, cell: str, expect: str = "", *, pause: float = TYPING_SECONDS) -> float:
+        """The same, and then a pause for typing, in which nothing else is timed."""
+        seconds = self.run(cell, expect)
+        time.sleep(pause)
         return seconds
 
     def number(self, expression: str) -> float:

@@ -7,7 +7,7 @@ constexpr int kEdit = 0;
 
 __global__ void scale(float* x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) x[i] *= kEdit;
+  if (i < n) x[i] *= kEdit + /*kernel*/ 0;
 }
 
 int main() {
@@ -23,6 +23,6 @@ int main() {
   // Fetching the error lets the cell succeed on a machine with no GPU too.
   std::cout << cudaGetErrorName(cudaGetLastError()) << ", largest "
             << *std::max_element(host.begin(), host.end()) << ", " << took.count() << " s, edit "
-            << kEdit << "\n";
+            << kEdit + /*host*/ 0 << "\n";
   return 0;
 }

@@ -94,10 +94,10 @@ class Sorter:
             if attached is None and self._next_text().lower() in BOOLEANS:
                 attached = self._take(flag).text
             option, attached = COMPILE, "true" if attached is None else attached
+        if not option.value and attached is not None:
+            raise OptionError(f"{option.long} takes no value, but has {attached!r}.")
         if not option.value:
-            self.for_argparse.append(
-                option.long if attached is None else f"{option.long}={attached}"
-            )
+            self.for_argparse.append(option.long)
             return
         for value in self._values(option, flag) if attached is None else [attached]:
             self.for_argparse += [option.long, VALUE_MARK + value]

@@ -30,7 +30,7 @@ def usage() -> Usage:
     return Usage(cache_root(), len(folders), sum(map(_size, folders)))
 
 
-def in_use() -> AbstractContextManager[None]:
+def in_use() -> AbstractContextManager[object]:
     """Keeps `clear` waiting while a program builds and runs."""
     return locked(private_root(), shared=True)
 

@@ -9,12 +9,12 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
 from nvcc_plugin.cache.clocks import Clocks
 from nvcc_plugin.files import file_digest
 
+_ABSENT = "absent"
 _COARSEST_CLOCK_NS = 2_500_000_000
 """A file changed this recently could change again and keep its time stamps."""
 
@@ -45,7 +45,11 @@ def signature(path: str | os.PathLike[str]) -> str:
     try:
         status = os.stat(path)
     except OSError:
-        return "absent"
+        return _ABSENT
+    return _signature_of(status)
+
+
+def _signature_of(status: os.stat_result) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
@@ -63,11 +67,14 @@ def take_snapshot(inputs: Inputs, started_ns: int, clocks: Clocks) -> Snapshot |
             return None
         files.append((path, settled, digest))
     names = _names_by_subfolder(inputs)
-    folders = []
+    folders: list[tuple[str, str, str | None, list[str]]] = []
     for directory in dict.fromkeys(inputs.search_dirs):
         for subfolder, sought in names.items():
             path = os.path.join(directory, subfolder)
-            settled, present = _settled_signature(path, clocks), _present(path, sought)
+            if (settled := _settled_signature(path, clocks)) == _ABSENT:
+                folders.append((path, subfolder, settled, []))
+                continue
+            present = _present(path, sought)
             if any(_appeared(os.path.join(path, name), started_ns, clocks) for name in present):
                 return None
             if _holds_dangling_link(path, sought):
@@ -102,11 +109,12 @@ def _appeared(path: str, started_ns: int, clocks: Clocks) -> bool:
 
 
 def _settled_signature(path: str, clocks: Clocks) -> str | None:
-    found = signature(path)
-    with suppress(OSError):
-        if time.time_ns() - clocks.changed_ns(path, os.stat(path)) < _COARSEST_CLOCK_NS:
-            return None
-    return found
+    try:
+        status = os.stat(path)
+    except OSError:
+        return _ABSENT
+    is_settled = time.time_ns() - clocks.changed_ns(path, status) >= _COARSEST_CLOCK_NS
+    return _signature_of(status) if is_settled else None
 
 
 def _names_by_subfolder(inputs: Inputs) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.cache import eviction
+from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import BuildError, UsageError
 from nvcc_plugin.files import read_text, write_atomically
@@ -15,11 +16,12 @@ from nvcc_plugin.kernels.declarations import Declared, find_declared
 from nvcc_plugin.kernels.glue import NATIVE_DIR, glue_source, without_echoes
 from nvcc_plugin.kernels.signature import POINTER_BYTES, Parameter, Type, read_types
 from nvcc_plugin.options import BuildOptions, RunOptions
-from nvcc_plugin.results.place import is_cell
+from nvcc_plugin.results.place import CELLS_FOLDER, is_cell
 from nvcc_plugin.running import programs
 from nvcc_plugin.running.standalone import file_with
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
+from nvcc_plugin.source.slots import in_a_slot
 from nvcc_plugin.targets import building
 from nvcc_plugin.targets.placement import cpu_target, judging_device_code_only, place
 from nvcc_plugin.targets.protocol import Builder, BuildRequest, Target
@@ -135,12 +137,16 @@ class Recipe:
     def build(
         self, entries: Entries, builder: Builder, console: Console, flags: Sequence[str] = ()
     ) -> Path:
-        request = building.request_for(self._sources(entries), self.request.flags.plus(*flags))
-        request = request._replace(force=self.request.force, plain=self.request.plain)
-        try:
-            return building.build_program(builder, request, console)
-        except BuildError as error:
-            raise BuildError(without_echoes(str(error))) from None
+        sources = self._sources(entries)
+        with in_a_slot(sources.files[0], beside_the_builds("modules") / CELLS_FOLDER) as glue:
+            request = building.request_for(
+                sources._replace(files=(glue,)), self.request.flags.plus(*flags)
+            )
+            request = request._replace(force=self.request.force, plain=self.request.plain)
+            try:
+                return building.build_program(builder, request, console)
+            except BuildError as error:
+                raise BuildError(without_echoes(str(error))) from None
 
     def _sources(self, entries: Entries) -> Sources:
         project = self.project

@@ -16,6 +16,7 @@ from nvcc_plugin.cache import eviction
 from nvcc_plugin.common.helper import Options
 from nvcc_plugin.errors import CudaError, RunError, UsageError
 from nvcc_plugin.files import read_text, tidy
+from nvcc_plugin.notebook import between_cells
 from nvcc_plugin.notebook.cells import Body
 from nvcc_plugin.notebook.console import NotebookConsole
 from nvcc_plugin.notebook.run_body import is_code, with_body
@@ -32,6 +33,7 @@ from nvcc_plugin.running.execution import execute
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.outline import outline
 from nvcc_plugin.source.selection import Sources
+from nvcc_plugin.source.slots import in_a_slot
 
 
 class Call(NamedTuple):
@@ -55,6 +57,7 @@ def perform(
     source_dir: str,
 ) -> str | None:
     console = NotebookConsole(shell)
+    between_cells.install(shell)
     vocabulary = NOTEBOOK._replace(header_folders=f"{source_dir}/, the notebook's folder")
     try:
         with task(console, vocabulary, verbose=options.verbose):
@@ -75,13 +78,15 @@ def perform(
 def _cuda(call: Call) -> str | None:
     options, workspace = call.options, call.workspace
     runs = options.compile or options.inspects or options.show
-    with ExitStack() as until_built:
+    with ExitStack() as until_built, ExitStack() as until_shown:
         if options.name is not None and runs:  # Another notebook may be saving the same name.
             until_built.enter_context(process.locked(workspace.root / ".build.lock"))
         path = save_body(workspace, call.body, options, call.console)
         if options.module:
             _bind_module(call, options.module, select_one(workspace, path, options))
         elif options.name is None or runs:
+            if is_cell(path):
+                path = until_shown.enter_context(in_a_slot(path, path.parent))
             sources = select_one(workspace, path, options)
             _show(call, _result(call, sources, until_built, keeps_program=not is_cell(path)))
         elif options.inputs or options.outputs or options.inout or options.args or options.stdin:
@@ -100,8 +105,15 @@ def _bind_module(call: Call, name: str, sources: Sources) -> None:
 
 
 def _cuda_run(call: Call) -> None:
-    workspace, options, text = call.workspace, call.options, call.body.text
-    cell = save_body(workspace, call.body, options, call.console) if is_code(text) else None
+    if not is_code(call.body.text):
+        return _run_saved_files(call, None)
+    cell = save_body(call.workspace, call.body, call.options, call.console)
+    with in_a_slot(cell, cell.parent) as steady:
+        return _run_saved_files(call, steady)
+
+
+def _run_saved_files(call: Call, cell: Path | None) -> None:
+    workspace, options = call.workspace, call.options
     is_entry = cell and outline(read_text(cell)).defines_main
     sources = select_many(workspace, options, cell if is_entry else None, call.console)
     if cell and not is_entry:

@@ -1,6 +1,7 @@
 """Defaults for the magics' options: `%config CudaMagics.<option>` and `set_defaults`."""
 
 import os
+import re
 import shlex
 from enum import Enum
 from typing import Any
@@ -21,6 +22,17 @@ _set_before_loading: dict[str, object] = {}
 class Profiler(Enum):
     NCU = "ncu"
     NSYS = "nsys"
+
+
+class _Folder(traitlets.TraitType):  # type: ignore[type-arg]
+    default_value = ""
+    info_text = "a folder's name, whose variables are set"
+
+    def validate(self, owner: Any, value: Any) -> str:
+        name = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+        if not isinstance(name, str) or re.search(r"\$[A-Za-z_{]|\0", os.path.expandvars(name)):
+            self.error(owner, value)
+        return name
 
 
 def _trait(option: Option) -> Any:
@@ -49,9 +61,7 @@ _Traits: Any = type(
 class Defaults(_Traits):  # type: ignore[misc]
     """Has a trait for each option that can have a default."""
 
-    source_dir = traitlets.CUnicode("src", help="The folder that cells are saved in.").tag(
-        config=True
-    )
+    source_dir = _Folder("src", help="The folder that cells are saved in.").tag(config=True)
 
     @property
     def source_folder(self) -> str:
@@ -77,15 +87,20 @@ class Defaults(_Traits):  # type: ignore[misc]
 class NVCCPlugin(Configurable):
     """nvcc4jupyter's name for `source_dir`, as in `%config NVCCPlugin.wd = "lab"`."""
 
-    wd = traitlets.CUnicode(help="Sets CudaMagics.source_dir.").tag(config=True)
+    wd = _Folder(help="Sets CudaMagics.source_dir.").tag(config=True)
 
     def __init__(self, shell: InteractiveShell, defaults: Defaults) -> None:
         self._defaults = defaults
         super().__init__(parent=shell)
+        defaults.observe(self._follow, "source_dir")
 
     @traitlets.observe("wd")
     def _pass_on(self, _change: object) -> None:
         self._defaults.source_dir = self.wd
+
+    def _follow(self, _change: object) -> None:
+        """Otherwise setting `wd` to its earlier value again would be no change."""
+        self.wd = self._defaults.source_dir
 
 
 def set_defaults(

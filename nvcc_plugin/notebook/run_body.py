@@ -11,15 +11,19 @@ from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.source.tokens import tokenize
 
 _DIRECTIVE = re.compile(r"""(?m)^\s*#(?:\s*include\s*["<]|define \w|pragma \w)""")
+_DECLARING = {
+    *("__global__", "__device__", "__constant__", "__managed__", "const", "constexpr", "extern"),
+    *("int", "float", "double", "char", "bool", "unsigned", "void", "typedef", "size_t", "auto"),
+}
 _PYTHON_COMMENT = re.compile(r"(?m)^\s*#.*")
 
 
 def is_code(body: str) -> bool:
     """The original tool needed a body, so its notebooks have one such as `# run`."""
     words = [each.text for each in tokenize(_PYTHON_COMMENT.sub("", body)) if each.is_code]
-    has_a_statement = "{" in words or (";" in words[1:] and not {"(", "="}.isdisjoint(words))
+    has_a_definition = "{" in words or (";" in words and not _DECLARING.isdisjoint(words))
     uncommented = "".join(each.text for each in tokenize(body) if each.kind != "comment")
-    return has_a_statement or bool(_DIRECTIVE.search(uncommented))
+    return has_a_definition or bool(_DIRECTIVE.search(uncommented))
 
 
 def with_body(sources: Sources, cell: Path) -> Sources:

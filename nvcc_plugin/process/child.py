@@ -65,18 +65,18 @@ def stream(command: Command, on_stdout: Sink, on_stderr: Sink | None = None) -> 
     announce(str(command))
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
-        pipes = [_pipe(selector, sink, stack) for sink in (on_stdout, on_stderr) if sink]
+        pipes = [output_pipe(selector, sink, stack) for sink in (on_stdout, on_stderr) if sink]
         try:
             with started(command, pipes[0], pipes[-1]) as (child, has_members):
-                _pump(child, selector, command.timeout)
+                pump(child, selector, command.timeout)
                 if command.on_leftovers and _stay(has_members, selector):
                     command.on_leftovers()
         finally:
-            _drain(selector)
+            drain(selector)
         return child.returncode
 
 
-def _pipe(selector: selectors.BaseSelector, sink: Sink, stack: ExitStack) -> int:
+def output_pipe(selector: selectors.BaseSelector, sink: Sink, stack: ExitStack) -> int:
     reading, writing = os.pipe()
     stack.callback(os.close, reading)
     stack.callback(os.close, writing)
@@ -118,7 +118,7 @@ def started(
             warden.release(child.pid)
 
 
-def _pump(
+def pump(
     child: subprocess.Popen[bytes], selector: selectors.BaseSelector, timeout: float | None
 ) -> None:
     """Forward output until the child exits: a process that it forked may hold the pipes open."""
@@ -168,7 +168,7 @@ def _forward(selector: selectors.BaseSelector, patience: float) -> bool:
     return bool(ready)
 
 
-def _drain(selector: selectors.BaseSelector) -> None:
+def drain(selector: selectors.BaseSelector) -> None:
     deadline = time.monotonic() + 1
     while _forward(selector, 0) and time.monotonic() < deadline:
         pass

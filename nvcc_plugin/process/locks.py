@@ -13,22 +13,18 @@ _RETRY_SECONDS = 0.01
 
 
 @contextmanager
-def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
     """Locks a folder, or a file that is made if need be. Without `wait`, raises `BlockingIOError`.
 
-    It goes on without the lock where the file system has none, as mounted drives do not.
+    It goes on without the lock where the file system has none, as mounted drives do not, and
+    then yields False.
     """
     descriptor = _opened(path)
     if descriptor is None:
-        yield
+        yield False
         return
     try:
-        while not _try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
-            if not wait:
-                raise BlockingIOError
-            checkpoint()
-            time.sleep(_RETRY_SECONDS)
-        yield
+        yield _lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX, wait=wait)
     finally:
         os.close(descriptor)
 
@@ -42,9 +38,16 @@ def _opened(path: Path) -> int | None:
     return None
 
 
-def _try_lock(descriptor: int, mode: int) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError)
-    return True
+def _lock(descriptor: int, mode: int, *, wait: bool) -> bool:
+    while True:
+        try:
+            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if not wait:
+                raise
+        except OSError:
+            return False
+        else:
+            return True
+        checkpoint()
+        time.sleep(_RETRY_SECONDS)

@@ -1,6 +1,7 @@
 """A line of the user's source, named as the user knows it."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -17,6 +18,10 @@ def is_cell(file: str | PurePath) -> bool:
 
 def cell_name(data: bytes) -> str:
     return f"cell-{digest_of(data)[:16]}.cu"
+
+
+def is_named_by_content(file: PurePath) -> bool:
+    return is_cell(file) and bool(re.fullmatch(r"cell-[0-9a-f]{16}\.cu", file.name))
 
 
 def source_name(file: str | PurePath) -> str:

@@ -54,7 +54,7 @@ def test_a_toolkit_behind_a_link(notebook, tmp_path, use):
     use(linked(Path(find_nvcc(Machine()).bin_dir, "nvcc"), tmp_path))
     check_second_run(notebook, ["cuda/atomic"])
     notebook.ok(cell(["cuda/atomic"], 2))
-    (step,) = (c for c in notebook.ok(cell(["cuda/atomic"], 3)).stdout.split("$ ") if ".rest." in c)
+    (step,) = (c for c in notebook.ok(cell(["cuda/atomic"], 3)).stdout.split("$ ") if " -S " in c)
     prefix = Path(next(word for word in step.split() if word.endswith("prefix.h")))
     assert b"memory_order_acquire" in prefix.read_bytes()
 

@@ -86,3 +86,20 @@ def test_a_real_nvprof_is_used_where_it_supports_the_card(folder, monkeypatch, c
     monkeypatch.setenv("LD_LIBRARY_PATH", fake_driver(folder, capabilities=(capability,)))
     Path("a.cu").write_text(prints(1))
     assert ("the real one" in shell("nvcc a.cu -o a; nvprof ./a").stdout) == is_real
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("home", ["Übung 1=a (it's)", "a$b"])
+def test_rules_and_libraries_keep_their_own_paths(folder, monkeypatch, home):
+    need("nvcc")
+    monkeypatch.setenv("NVCC_PLUGIN_TARGET", "gpu")
+    monkeypatch.setenv("HOME_OF_G", str(folder / home))
+    Path(home).mkdir()
+    Path(home, "g.h").write_text("int g();")
+    Path(home, "g.cpp").write_text("int g() { return 8; }")
+    Path("a.cu").write_text(prints("g()", "#include <g.h>"))
+    shell('cd "$HOME_OF_G"; g++ -shared -fPIC g.cpp -o libg.so')
+    shell('nvcc -MMD -I"$HOME_OF_G" -c a.cu')
+    assert str(folder / home).replace(" ", "\\ ").replace("$", "$$") in Path("a.d").read_text()
+    if "$" not in home:  # The loader itself gives that a meaning.
+        assert shell('nvcc a.o "$HOME_OF_G/libg.so" -o a; ./a').stdout == "8\n"

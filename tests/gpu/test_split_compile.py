@@ -30,7 +30,7 @@ def both_ways(nvcc, folder, source, *flags):
     arguments = [nvcc, "-arch=sm_75", *flags, "-c", "a.cu", "-o", "a.o"]
     plain = process.capture(process.Command([*arguments, "--keep", "--keep-dir", "plain"], folder))
     plan = read_plan(process.Command(arguments, folder), folder / "split")
-    return plain, run_plan(plan, folder / "split", process.capture)
+    return plain, run_plan(plan, None, {"compile host": process.capture})
 
 
 @pytest.mark.quick_cases(1)

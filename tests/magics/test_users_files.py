@@ -41,10 +41,20 @@ def test_a_link_called_result_out_leaves_its_data_alone(notebook):
     assert backup.is_symlink() and backup.read_text() == Path("data").read_text() == "mine"
 
 
-def test_a_link_that_is_meant_for_the_program_stays(notebook):
-    Path("result.out").symlink_to("program")
-    for number in (1, 2):
-        assert not build(notebook, number).stderr and Path("result.out").is_symlink()
+def test_a_link_to_an_earlier_program_leaves_that_program_alone(notebook):
+    build(notebook, 1)
+    Path("result.out").rename("baseline")
+    Path("result.out").symlink_to("baseline")
+    assert "a link to baseline" in build(notebook, 2).stderr
+    assert subprocess.check_output(["./baseline"]) == b"1\n"
+
+
+def test_our_own_program_is_known_after_source_dir_changes(notebook):
+    build(notebook, 1)
+    for number, setting in enumerate(["NVCCPlugin.wd = 'a'", "CudaMagics.source_dir = 'b'"] * 2, 2):
+        notebook.ok(f"%config {setting}")
+        assert not build(notebook, number).stderr
+        assert f", {number})" in Path(setting[-2], "main.cu").read_text()
 
 
 def test_a_folder_called_result_out_does_not_stop_the_run(notebook):

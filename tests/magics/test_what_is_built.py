@@ -38,7 +38,14 @@ def test_a_body_that_could_have_no_effect_is_refused(notebook, body):
 
 @pytest.mark.parametrize(
     "filler",
-    ["# run", "# define what to run; then (re)run it", "// {}", "pass", "run it; it's done", ";"],
+    [
+        "# run",
+        "# define what to run; then (re)run it",
+        "// {}",
+        "pass",
+        "run it (again); it's done",
+        'print("run");',
+    ],
 )
 def test_filler_is_ignored(notebook, filler):
     notebook.ok(f"%%cuda -n main.cu\n{prints(1)}")
@@ -50,13 +57,13 @@ def test_comments_are_never_code(lines):
     assert not is_code("\n".join(f"// {line}" for line in lines))
 
 
-@pytest.mark.parametrize("name", ['"../n.h"', "<../n.h>", '"./../n.h"', '"../inc/n.h"'])
+@pytest.mark.parametrize("name", ['"../n.h"', "<../n.h>", '"./../n.h"', '"../inc/n.h"', "NAME"])
 def test_two_dots_in_a_cell_start_from_the_notebooks_folder(notebook, name):
     for home, value in (("..", 1), (".", 2), ("src", 3)):
         Path(home, "inc").mkdir(parents=True)
         for header in ("n.h", "inc/n.h"):
             Path(home, header).write_text(f"#define N {value}")
-    cell = notebook.ok(f"%%cuda\n{prints('N', f'#include {name}')}")
+    cell = notebook.ok("%%cuda\n" + prints("N", f'#define NAME "../n.h"\n#include {name}'))
     assert (cell.stdout, cell.stderr) == ("1\n", "")
 
 
@@ -74,6 +81,12 @@ def test_two_dots_in_a_saved_file_start_from_its_own_with_a_note(notebook):
         ("#ifndef AS_LIBRARY", "-DAS_LIBRARY", ""),
         ("#if defined(A) && !defined(B)", "-DA -DB", "-DA"),
         ("#define ON(x) (x > 1)\n#if ON(LEVEL)", "-DLEVEL=1", "-DLEVEL=2"),
+        ("#if __CUDACC_VER_MAJOR__ < OLD", "-DOLD=11", "-DOLD=99"),
+        (
+            "#include <climits>\n#if CUDART_VERSION < OLD || INT_MAX < 9",
+            "-DOLD=11000",
+            "-DOLD=99000",
+        ),
         ("#if 0\n#elif TEST", "-DTEST=0", "-DTEST"),
     ],
 )

@@ -20,7 +20,12 @@ from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
 from nvcc_plugin.targets.building import request_for
 from nvcc_plugin.targets.gpu.compiling import Build
 from nvcc_plugin.targets.gpu.launch_guard import build_guard, unguarded_notice
-from nvcc_plugin.targets.gpu.shell_safety import Scratch, is_plain, refuse_commands, scratch_in
+from nvcc_plugin.targets.gpu.shell_safety import (
+    Scratch,
+    refuse_commands,
+    scratch_in,
+    survives_quotes,
+)
 from nvcc_plugin.targets.gpu.target import GpuTarget
 from nvcc_plugin.targets.gpu.units import asks_for_relocatable_code
 from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Target
@@ -66,7 +71,7 @@ class _Job(NamedTuple):
             return self._nvcc(), [unguarded_notice("built")]
         objects = (guard.object_file, mark_for_a_program([mark], compiler.host).path)
         # As files, -x would have them compiled.
-        guarding = [*map(self.scratch.plain, objects), guard.linker_options]
+        guarding = [*(f'"{self.scratch.plain(each)}"' for each in objects), guard.linker_options]
         done = self._nvcc([word for each in guarding for word in ("-Xlinker", each)])
         if done.returncode and "ld returned" in done.output:
             unguarded = self._nvcc()
@@ -87,10 +92,12 @@ class _Job(NamedTuple):
                 write_output(path.with_suffix(".d"), self._restored_rule(made, names))
             else:
                 write_output(path, made.read_bytes(), is_program=is_program)
-        output = self.line.flags.last("-o")
-        rule = Path(self.line.flags.last("-MF") or Path(output or "a").with_suffix(".d"))
-        if self.line.flags.has("-MD", "-MMD") and (names or self._has_stubs) and rule.is_file():
-            write_output(rule, self._restored_rule(rule, names))
+        if self.line.flags.has("-MD", "-MMD"):
+            outputs = (self.line.output(each.name) for each in self.line.sources.files)
+            named = self.line.flags.last("-MF")
+            rules = {Path(named)} if named else {each.with_suffix(".d") for each in outputs}
+            for rule in filter(Path.is_file, rules):
+                write_output(rule, self._restored_rule(rule, names))
 
     @property
     def _outputs(self) -> Path:
@@ -102,7 +109,7 @@ class _Job(NamedTuple):
 
     def _restored_rule(self, rule: Path, names: Mapping[Path, Path]) -> bytes:
         """A rule for make must not name our own files, which are about to go."""
-        text = os.fsdecode(rule.read_bytes())
+        text = self.scratch.restore(os.fsdecode(rule.read_bytes()), escaped_for_make)
         for stub in (name for name, source in self.sources.items() if name != str(source)):
             text = text.replace(stub, "")
         for made, path in names.items():
@@ -137,7 +144,7 @@ class _Job(NamedTuple):
 
     def _with_safe_outputs(self, flags: Flags) -> Flags:
         named = flags.last("-o")
-        if named and not is_plain(Path(named)):
+        if named and not survives_quotes(Path(named)):
             self._outputs.mkdir(exist_ok=True)
             return flags.without("-o").plus("-o", str(self._outputs / "output"))
         if not named and self._has_stubs and self.line.phase in _NAMED_AFTER_SOURCES:

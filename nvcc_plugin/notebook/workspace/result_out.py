@@ -13,30 +13,36 @@ RESULT_OUT = "result.out"
 _DIGEST = ".result.sha256"
 """Of the program that we wrote last. Without it, that program only counts as the user's."""
 
+_written: set[str] = set()
+"""The same for this kernel, whatever its `source_dir` was."""
+
 
 def keep_program(workspace: Workspace, console: Console, binary: Path) -> None:
-    path, record = workspace.folder / RESULT_OUT, workspace.root / _DIGEST
-    if path.is_dir():
+    path = workspace.folder / RESULT_OUT
+    if path.is_dir() and not path.is_symlink():
         console.warn(f"Note: ./{RESULT_OUT} is a folder, so the program was not put there.")
         return
     program = binary.read_bytes()
     new = digest_of(program)
-    with locked(workspace.root / ".result.lock"):
-        ours = record.read_text(errors="replace") if record.is_file() else ""
+    with locked(workspace.folder):
         old = file_digest(path) if path.is_file() else None
-        if old not in (None, ours, new):
-            what = (
-                f"a link to {path.readlink()}" if path.is_symlink() else "a file that no cell built"
-            )
+        if path.is_symlink() or (old not in (None, new) and not _was_built_here(workspace, old)):
+            what = f"a link to {path.readlink()}" if path.is_symlink() else "not a cell's program"
             backup = workspace.shown(_moved_aside(path, workspace))
-            console.warn(
-                f"./{RESULT_OUT} was {what}, and the program that was built goes by that name. "
-                f"It was moved to {backup}."
-            )
-        if old != new:
+            console.warn(f"./{RESULT_OUT} was {what}, and was moved to {backup} to make room.")
+        if old != new or not path.exists():
             replace_file(path, program, is_program=True)
-        if ours != new:
+        if _read(record := workspace.root / _DIGEST) != new:
             write_atomically(record, new.encode())
+        _written.add(new)
+
+
+def _was_built_here(workspace: Workspace, digest: str | None) -> bool:
+    return digest in _written or digest == _read(workspace.root / _DIGEST)
+
+
+def _read(record: Path) -> str:
+    return record.read_text(errors="replace") if record.is_file() else ""
 
 
 def _moved_aside(path: Path, workspace: Workspace) -> Path:

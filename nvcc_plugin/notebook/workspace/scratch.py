@@ -11,7 +11,7 @@ from nvcc_plugin.results.place import CELLS_FOLDER, cell_name
 CELLS_KEPT = 50
 
 _CELL_NAME = re.compile(r"cell-[0-9a-f]{16}\.cu")
-_UPWARD_INCLUDE = re.compile(rb'(?m)^([ \t]*#[ \t]*include[ \t]*)["<]((?:\./)*\.\./[^">\n\0]+)[">]')
+_UPWARD_NAME = rb'(?m)^([ \t]*#[ \t]*(?:%s)[ \t]*)["<]((?:\./)*\.\./[^">\n\0]+)[">]'
 
 
 def write_cell(workspace: Workspace, data: bytes, first_line: int) -> Path:
@@ -38,4 +38,6 @@ def _with_paths_from_notebook(data: bytes, notebook: Path, cells: Path) -> bytes
             os.fsencode(os.path.relpath(header.resolve(), cells.resolve())),
         )
 
-    return _UPWARD_INCLUDE.sub(from_cells, data)
+    computed = b"|".join(re.findall(rb"#[ \t]*include[ \t]+(\w+)", data))
+    directives = b"include" + (rb"|define[ \t]+(?:%s)" % computed if computed else b"")
+    return re.sub(_UPWARD_NAME % directives, from_cells, data)

@@ -7,6 +7,7 @@ from pathlib import Path
 from nvcc_plugin import cache, process
 from nvcc_plugin.build.dependencies import compiled, read_depfile
 from nvcc_plugin.errors import CompilerError
+from nvcc_plugin.files import digest_of
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.targets.cpu import cccl
 from nvcc_plugin.targets.cpu.cuda_compile import compile_cuda, prelude_for
@@ -58,6 +59,7 @@ def compile_object(project: Project, source: Path, settings: Settings, *, force:
 
     key = ["cpu object", settings.compiler.identity, settings.cuda_flags, settings.flags.words]
     key += [str(project.folder), str(source), [*map(str, project.include_dirs)], [*stand_ins]]
+    key.append(digest_of(project.files[source].text.encode(errors="surrogateescape")))
     entry = cache.fetch(key, make, force=force)
     return Object(source, entry.folder / OBJECT, entry.digest, entry.log, (), entry.files_read)
 

@@ -47,7 +47,8 @@ class Compiler(NamedTuple):
                 words.append(scratch.plain(Path(flag.words[0])))
             elif flag.name in _PATH_FLAGS:
                 paths = Flags((flag,)).values(flag.name)
-                words += [w for path in paths for w in (flag.name, scratch.plain(Path(path)))]
+                for path in paths:
+                    words += [flag.name, scratch.plain(Path(path), in_a_flag=True)]
             else:
                 words += flag.words
         if any(source.startswith(str(scratch.path)) for source in sources):

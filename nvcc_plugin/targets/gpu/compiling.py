@@ -9,8 +9,10 @@ from typing import NamedTuple
 from nvcc_plugin import cache, process
 from nvcc_plugin.build.flags import FILE, Flags, path_flag
 from nvcc_plugin.source.project import Project
+from nvcc_plugin.targets.gpu import head_start
 from nvcc_plugin.targets.gpu.compiler import Compiler
-from nvcc_plugin.targets.gpu.units import OUTPUT, Unit, compile_unit, needs_relocatable_code
+from nvcc_plugin.targets.gpu.unit import OUTPUT, Unit
+from nvcc_plugin.targets.gpu.units import compile_unit, needs_relocatable_code
 from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Object
 
 _LINK_FLAGS = ("-l", "-L", "-Xlinker", "-Xnvlink", "-cudart", FILE)
@@ -48,6 +50,7 @@ def breaks_line_tables(project: Project) -> bool:
 def compile_all(build: Build, sources: Sequence[Path], *phase: str) -> list[Object]:
     """Relocatable device code can be slower, so it is used only once nvcc has asked for it."""
     units = [build.unit(source, *phase) for source in sources]
+    head_start.note(units)
     known = [None if build.compiler.force else cache.find(unit.key) for unit in units]
     if not any(entry and needs_relocatable_code(entry) for entry in known):
         missing = [unit for unit, entry in zip(units, known, strict=True) if not entry]

@@ -1,8 +1,7 @@
-"""Speeds up nvcc's last step, in which GCC compiles what nvcc's front end left for the host.
+"""Precompiles the headers with which nvcc's file for the host compiler begins.
 
-That file begins with all the standard and CUDA headers, tens of thousands of lines that seldom
-change between edits. Once the same beginning has been seen twice, it is precompiled. Its whole text
-is the key, so the program means what it did.
+They are tens of thousands of lines that seldom change between edits. Once the same beginning has
+been seen twice, it is precompiled. Its whole text is the key, so nothing changes meaning.
 """
 
 import re
@@ -18,26 +17,14 @@ _HEADER = "prefix.h"
 _LINE_MARKER = re.compile(rb'\n# \d+ "([^"\n]*)"')
 
 
-def compile_host(compiler: Compiler, step: process.Command) -> process.Completed:
-    """Gives what running `step` would. Any message comes from a run without the prefix."""
-    quick = None if compiler.host.is_clang else _with_precompiled_prefix(compiler, step)
-    if quick and not (done := process.capture(quick)).returncode and not done.output:
-        return done
-    return process.capture(step)
-
-
-def _with_precompiled_prefix(compiler: Compiler, step: process.Command) -> process.Command | None:
-    *options, source, output_flag, output = map(str, step.arguments)
-    describes_headers = (
-        word.startswith(("-g", "-Wall", "-Wextra")) for word in options if word != "-g1"
-    )
-    if output_flag != "-o" or any(describes_headers):
-        return None
-    text = Path(source).read_bytes().partition(b"\n")[2]  # The first line names the user's file.
+def without_prefix(
+    compiler: Compiler, options: process.Command, text: bytes
+) -> tuple[Path, bytes] | None:
+    """A precompiled header to include first, and the rest of the text."""
     end = _end_of_prefix(text, compiler)
     if not end:
         return None
-    key = ["host prefix", compiler.identity, options, digest_of(text[:end])]
+    key = ["host prefix", compiler.identity, options.arguments, digest_of(text[:end])]
     if not cache.find([*key, "seen"]):
         cache.fetch([*key, "seen"], lambda _folder: cache.Made())
         return None
@@ -46,20 +33,15 @@ def _with_precompiled_prefix(compiler: Compiler, step: process.Command) -> proce
         header, depfile = folder / _HEADER, folder / "prefix.d"
         header.write_bytes(text[:end])
         files = [str(header), "-o", f"{header}.gch", "-MD", "-MF", str(depfile)]
-        done = process.capture(step._replace(arguments=[*options, "-x", "c++-header", *files]))
+        arguments = [*options.arguments, "-x", "c++-header", *files]
+        done = process.capture(options._replace(arguments=arguments))
         if done.returncode or done.output:
             return cache.Made(done.output or "failed")
-        included = [str((step.folder or Path()) / name) for name in read_depfile(depfile)[1:]]
+        included = [str((options.folder or Path()) / name) for name in read_depfile(depfile)[1:]]
         return cache.Made(inputs=cache.Inputs(included))
 
     entry = cache.fetch(key, precompile)
-    if entry.log:
-        return None
-    rest = Path(source).with_suffix(".rest.cpp")
-    rest.write_bytes(text[end:])
-    return step._replace(
-        arguments=[*options, "-include", entry.folder / _HEADER, rest, "-o", output]
-    )
+    return None if entry.log else (entry.folder / _HEADER, text[end:])
 
 
 def _end_of_prefix(text: bytes, compiler: Compiler) -> int:

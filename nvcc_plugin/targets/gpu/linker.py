@@ -51,9 +51,16 @@ def link(
         return cache.Made(log, link_inputs(folder, flags, compiler.library_dirs, trace))
 
     def make(entry_folder: Path) -> cache.Made:
+        guarding = [str(guard.object_file), "-Xlinker", guard.linker_options] if guard else []
+        # gold takes half the time. The usual linker has the last word on anything unusual.
+        if flags.has("-nodlink") and not flags.has("-Xlinker") and shutil.which("ld.gold"):
+            with suppress(CompilerError):
+                if not (
+                    made := link_with([*guarding, "-Xcompiler", "-fuse-ld=gold"], entry_folder)
+                ).log:
+                    return made
         if guard:
             with suppress(CompilerError):
-                guarding = [str(guard.object_file), "-Xlinker", guard.linker_options]
                 return link_with(guarding, entry_folder)
             (entry_folder / _UNGUARDED).touch()
         # The failure may have been a passing one, so the guard is tried again next time.

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nvcc_plugin.targets.gpu import head_start
 from nvcc_plugin.targets.gpu.compiling import compile_all
 from nvcc_plugin.targets.gpu.target import GpuTarget
-from nvcc_plugin.targets.gpu.units import OUTPUT, compile_unit, needs_relocatable_code
+from nvcc_plugin.targets.gpu.unit import OUTPUT
+from nvcc_plugin.targets.gpu.units import compile_unit, needs_relocatable_code
 from nvcc_plugin.targets.protocol import Builder, BuildRequest, Object, Program
 
 _DEVICE_CODE_ONLY = "-DNVCC_PLUGIN_DEVICE_CODE_ONLY"
@@ -30,7 +32,8 @@ class CubinBuilder(Builder):
         codes = [*build.flags.values("-arch"), *build.flags.values("-code")]
         is_one_cubin = len(codes) == 1 and self._can_run(codes[0])
         if is_one_cubin and not build.flags.has("-rdc", "-gencode", "-dlto"):
-            entry = compile_unit(build.unit(source, "-cubin"))
+            head_start.note([unit := build.unit(source, "-cubin")])
+            entry = compile_unit(unit)
             if not needs_relocatable_code(entry):
                 path = entry.folder / OUTPUT
                 return [Object(source, path, entry.digest, entry.log, build.notices)]

@@ -8,6 +8,7 @@ from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.targets.gpu.compiling import Build
 from nvcc_plugin.targets.gpu.linker import PROGRAM
 from nvcc_plugin.targets.gpu.shell_safety import scratch_in
+from nvcc_plugin.targets.gpu.units import without_gcc_carets
 from nvcc_plugin.targets.protocol import Program
 
 
@@ -21,7 +22,7 @@ def build_plainly(build: Build) -> Program:
             sources = [scratch.plain_source(each) for each in project.sources]
             output = ["-o", str(scratch.path / PROGRAM)]
             done = process.capture(compiler.command(flags, output, scratch, sources))
-            log = scratch.restore(done.output)
+            log = without_gcc_carets(scratch.restore(done.output))
             if done.returncode:
                 raise CompilerError(log)
             shutil.move(scratch.path / PROGRAM, folder / PROGRAM)

@@ -3,15 +3,17 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from nvcc_plugin.build.dependencies import read_depfile
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.errors import UsageError
 
 _PLAIN_PATH = re.compile(r"[\w./+@%-]+", re.ASCII)
+_BREAKS_QUOTES = re.compile(r'[$`",\\\n]|^-')
 _EXPANDS = re.compile(r"[$`\n]")
 _RUNS_A_COMMAND = re.compile(r"\$\(|`")
 _ENDS_A_COMMAND = re.compile(r"[;&|<>()]")
@@ -39,8 +41,9 @@ def refuse_commands(words: Iterable[str]) -> None:
             raise UsageError(f"{word} holds {found[0]!r}, which nvcc would hand to a shell to run.")
 
 
-def is_plain(path: Path) -> bool:
-    return bool(_PLAIN_PATH.fullmatch(str(path)))
+def survives_quotes(path: Path) -> bool:
+    """nvcc puts a path in double quotes, after it has split it at commas."""
+    return not _BREAKS_QUOTES.search(str(path))
 
 
 class Scratch(NamedTuple):
@@ -49,8 +52,9 @@ class Scratch(NamedTuple):
     path: Path
     project_folder: Path
 
-    def plain(self, path: Path) -> str:
-        if is_plain(path):
+    def plain(self, path: Path, *, in_a_flag: bool = False) -> str:
+        """In a flag's value, nvcc also takes an apostrophe for a quote."""
+        if survives_quotes(path) and not (in_a_flag and "'" in str(path)):
             return str(path)
         link = self._alias(path, "link")
         link.symlink_to(self.project_folder / path)
@@ -59,7 +63,7 @@ class Scratch(NamedTuple):
     def plain_source(self, source: Path) -> str:
         """nvcc also passes on a source's real path, so a link will not do: include it instead."""
         real = os.path.realpath(self.project_folder / source)
-        awkward = re.search(r'[$`\n]|\\"', real) or re.search(r'[,"\\]|^-', str(source))
+        awkward = re.search(r'[$`\n]|\\"', real) or not survives_quotes(source)
         if not awkward and source.suffix.islower():  # nvcc knows no .CU.
             return str(source)
         stub = self._alias(Path(f"stub_{source.stem}{source.suffix.lower()}"), "stub")
@@ -71,10 +75,15 @@ class Scratch(NamedTuple):
         """The lasting name of a path that a tool reported."""
         return os.path.realpath(path) if path.startswith(str(self.path)) else path
 
-    def restore(self, log: str) -> str:
+    def files_read(self) -> list[str]:
+        """By their lasting names, from the depfiles that were written here."""
+        named = {name: None for file in self.path.glob("*.d") for name in read_depfile(file)}
+        return [name for name in map(self.resolve, named) if not name.startswith(str(self.path))]
+
+    def restore(self, log: str, spelled: Callable[[str], str] = str) -> str:
         """Put the user's own paths back into a tool's messages."""
         for link in self.path.glob("link*/*"):
-            log = log.replace(str(link), str(link.readlink()))
+            log = log.replace(str(link), spelled(str(link.readlink())))
         return log
 
     def _alias(self, path: Path, kind: str) -> Path:

@@ -8,22 +8,51 @@ reads. Here each makes its own, and the device chain runs again in the rare case
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin import process
+from nvcc_plugin.targets.gpu.compiler import Compiler
+from nvcc_plugin.targets.gpu.host_step import anticipate_host, compile_host
+from nvcc_plugin.targets.gpu.shell_safety import Scratch
+from nvcc_plugin.targets.gpu.unit import Unit
 
-_HOST = ("preprocess host", "cudafe++")
-_DEVICE = ("preprocess device", "cicc", "ptxas", "fatbinary")
+HOST = ("preprocess host", "cudafe++")
+DEVICE = ("preprocess device", "cicc", "ptxas", "fatbinary")
 _LAST = "compile host"
+_FOR_AN_OBJECT = {*HOST, *DEVICE, _LAST}
+_FOR_A_CUBIN = set(DEVICE[:3])
 _MODULE_ID = "--module_id_file_name"
+_OWN_MODULE_ID = "device.module_id"
+
+Runner = Callable[[process.Command], process.Completed]
 
 
 class Plan(NamedTuple):
     steps: Mapping[str, list[str]]
-    """In nvcc's order."""
+    """As nvcc would run them, and in its order."""
     folder: Path
     environment: Mapping[str, str]
+    scratch: Path
+
+    def command(self, kind: str) -> process.Command:
+        """The step as we run it: it also lists what it reads, or makes a module id of its own."""
+        tool, *words = self.steps[kind]
+        if kind.startswith("preprocess"):
+            words += ["-MD", "-MF", str(self.scratch / f"{kind.split()[1]}.d")]
+        elif kind == "cicc" and "cudafe++" in self.steps:
+            words[words.index(_MODULE_ID) + 1] = str(self.scratch / _OWN_MODULE_ID)
+            words.insert(0, "--gen_module_id_file")
+        return process.Command([tool, *words], self.folder, self.environment)
+
+    def file_after(self, kind: str, flag: str) -> Path:
+        return Path(self.steps[kind][self.steps[kind].index(flag) + 1])
+
+
+def plan_for(unit: Unit, scratch: Scratch) -> Plan | None:
+    is_cuda = unit.source.suffix.lower() == ".cu"
+    return read_plan(unit.command(scratch), scratch.path) if is_cuda else None
 
 
 def read_plan(nvcc: process.Command, scratch: Path) -> Plan | None:
@@ -40,45 +69,55 @@ def read_plan(nvcc: process.Command, scratch: Path) -> Plan | None:
         if not words or (kind := _kind(words)) in steps:
             return None
         steps[kind] = words
-    order = list(steps)
-    expected = {*_HOST, *_DEVICE, _LAST}
-    if answer.returncode or set(order) | {"ptxas"} != expected or order[-1] != _LAST:
+    makes_an_object = set(steps) | {"ptxas"} == _FOR_AN_OBJECT and list(steps)[-1] == _LAST
+    if answer.returncode or not (makes_an_object or set(steps) == _FOR_A_CUBIN):
         return None
-    if not all(_MODULE_ID in steps[kind] for kind in ("cudafe++", "cicc")):
+    if not all(_MODULE_ID in steps[kind] for kind in {"cudafe++", "cicc"} & set(steps)):
         return None
-    return Plan(steps, nvcc.folder or Path(), environment)
+    return Plan(steps, nvcc.folder or Path(), environment, scratch)
 
 
 def run_plan(
-    plan: Plan, scratch: Path, compile_host: Callable[[process.Command], process.Completed]
+    plan: Plan, compiler: Compiler, runners: Mapping[str, Runner] | None = None
 ) -> process.Completed:
-    """Gives what nvcc would print, and leaves `host.d` and `device.d` in `scratch`."""
-    shared_id = Path(plan.steps["cicc"][plan.steps["cicc"].index(_MODULE_ID) + 1])
-    own_id = scratch / "device.module_id"
-    steps = dict(plan.steps)
-    steps["preprocess host"] = [*steps["preprocess host"], "-MD", "-MF", str(scratch / "host.d")]
-    steps["preprocess device"] = [*steps["preprocess device"], "-MD", "-MF", f"{scratch}/device.d"]
-    cicc, *arguments = [str(own_id) if word == str(shared_id) else word for word in steps["cicc"]]
-    steps["cicc"] = [cicc, "--gen_module_id_file", *arguments]
+    """Gives what nvcc would print, and leaves depfiles in the plan's scratch folder.
+
+    `runners` has other ways to run some of the steps.
+    """
+    ways: dict[str, Runner] = {_LAST: partial(compile_host, compiler), **(runners or {})}
     done: dict[str, process.Completed] = {}
 
-    def run(kinds: Sequence[str], chosen: Mapping[str, list[str]]) -> bool:
-        for kind in filter(chosen.__contains__, kinds):
-            done[kind] = process.capture(
-                process.Command(chosen[kind], plan.folder, plan.environment)
-            )
+    def run(kinds: Sequence[str], command_of: Callable[[str], process.Command]) -> bool:
+        for kind in filter(plan.steps.__contains__, kinds):
+            done[kind] = ways.get(kind, process.capture)(command_of(kind))
             if done[kind].returncode:
                 return False
         return True
 
-    host_ok, device_ok = process.side_by_side(
-        lambda: run(_HOST, steps), lambda: run(_DEVICE, steps)
-    )
-    if host_ok and own_id.exists() and own_id.read_bytes() != shared_id.read_bytes():
-        device_ok = run(_DEVICE[1:], plan.steps)
+    def as_nvcc_would(kind: str) -> process.Command:
+        return process.Command(plan.steps[kind], plan.folder, plan.environment)
+
+    def run_device() -> bool:
+        if not run(DEVICE[:2], plan.command):
+            return False
+        rest = partial(run, DEVICE[2:], plan.command)
+        if HOST[-1] not in done or done[HOST[-1]].returncode:
+            return rest()
+        return process.side_by_side(rest, partial(anticipate_host, compiler, plan.command(_LAST)))[
+            0
+        ]
+
+    host_ok, device_ok = process.side_by_side(partial(run, HOST, plan.command), run_device)
+    if host_ok and module_ids_differ(plan):
+        device_ok = run(DEVICE[1:], as_nvcc_would)
     if host_ok and device_ok:
-        done[_LAST] = compile_host(process.Command(steps[_LAST], plan.folder, plan.environment))
+        run([_LAST], plan.command)
     return _as_if_in_order([done[kind] for kind in plan.steps if kind in done])
+
+
+def module_ids_differ(plan: Plan) -> bool:
+    own = plan.scratch / _OWN_MODULE_ID
+    return own.exists() and own.read_bytes() != plan.file_after("cicc", _MODULE_ID).read_bytes()
 
 
 def _words(line: str) -> list[str]:

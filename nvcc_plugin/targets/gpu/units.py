@@ -2,27 +2,18 @@
 
 import re
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from nvcc_plugin import cache, process
-from nvcc_plugin.build.dependencies import compiled, read_depfile
-from nvcc_plugin.build.flags import Flags, path_flag
-from nvcc_plugin.errors import CompilerError
-from nvcc_plugin.files import digest_of
+from nvcc_plugin.build.dependencies import compiled
+from nvcc_plugin.errors import CompilerError, CudaError
 from nvcc_plugin.source.project import Project
-from nvcc_plugin.targets.gpu import split_compile
-from nvcc_plugin.targets.gpu.compiler import Compiler
-from nvcc_plugin.targets.gpu.host_prefix import compile_host
+from nvcc_plugin.targets.gpu import head_start, split_compile
 from nvcc_plugin.targets.gpu.shell_safety import Scratch, scratch_in
-
-OUTPUT = "unit.o"
+from nvcc_plugin.targets.gpu.unit import OUTPUT, Unit
 
 _GCC_CARET = re.compile(r"^ +\| [ ~^]+\n", re.MULTILINE)
-"""GCC compiles what nvcc made of a line, so its columns do not fit the user's."""
 
 _OUR_DOING = re.compile(
     r"nvcc_plugin_(fetch|location)|WithRemovedFields|gpu/compat/|internal (compiler )?error"
@@ -37,22 +28,6 @@ _NEEDS_RELOCATABLE_CODE = re.compile(
 )
 
 
-class Unit(NamedTuple):
-    compiler: Compiler
-    project: Project
-    source: Path
-    flags: Flags
-    """With the phase: `-c`, `-ptx` or `-cubin`."""
-    forced_headers: tuple[Path, ...] = ()
-
-    @property
-    def key(self) -> list[object]:
-        text = self.project.files[self.source].text.encode(errors="surrogateescape")
-        place = self.project.folder / self.source
-        how = [self.flags.words, self.forced_headers, self.compiler.is_plain]
-        return ["nvcc", self.compiler.identity, place, digest_of(text), *how]
-
-
 def compile_unit(unit: Unit) -> cache.Entry:
     """The entry has no output if the source turns out to need relocatable device code."""
     return cache.fetch(unit.key, lambda folder: _compile(unit, folder), force=unit.compiler.force)
@@ -60,6 +35,11 @@ def compile_unit(unit: Unit) -> cache.Entry:
 
 def needs_relocatable_code(entry: cache.Entry) -> bool:
     return not (entry.folder / OUTPUT).exists()
+
+
+def without_gcc_carets(log: str) -> str:
+    """GCC compiles what nvcc made of a line, so its columns do not fit the user's."""
+    return _GCC_CARET.sub("", log)
 
 
 def asks_for_relocatable_code(log: str) -> bool:
@@ -70,20 +50,23 @@ def _compile(unit: Unit, folder: Path) -> cache.Made:
     """Our own way first. If that fails for any reason but the source's, nvcc has the last word."""
     if not unit.compiler.is_plain:
         try:
-            return _attempt(unit, folder, _run_our_way)
+            return _our_way(unit, folder)
         except CompilerError as error:
             if _is_the_sources_fault(str(error), unit.project):
                 raise
-        except OSError:
-            pass
-        process.announce("# That failed, so nvcc builds the file by itself.")
+            reason = "a step failed"
+        except CudaError:
+            raise
+        except Exception as error:  # Whatever our mistake was, it must not stop the cell.
+            reason = repr(error)
+        process.announce(f"# nvcc builds the file by itself, since our way did not work: {reason}")
     try:
-        return _attempt(unit, folder, _run_whole)
+        return _whole(unit, folder)
     except CompilerError as error:
         if not unit.forced_headers or _is_the_sources_fault(str(error), unit.project):
             raise
         with suppress(CompilerError):
-            return _attempt(unit._replace(forced_headers=()), folder, _run_whole)
+            return _whole(unit._replace(forced_headers=()), folder)
         raise
 
 
@@ -96,40 +79,32 @@ def _is_the_sources_fault(log: str, project: Project) -> bool:
     return bool(is_in_source) and not _OUR_DOING.search(log)
 
 
-def _attempt(
-    unit: Unit, folder: Path, run: Callable[[Unit, Scratch], process.Completed]
-) -> cache.Made:
+def _our_way(unit: Unit, folder: Path) -> cache.Made:
+    with head_start.taken_for(unit) as finished:
+        if finished:
+            return _made(unit, folder, *finished)
     with scratch_in(folder, unit.project.folder) as scratch:
-        done = run(unit, scratch)
-        log = scratch.restore(done.output)
-        if unit.source.suffix.lower() == ".cu":
-            log = _GCC_CARET.sub("", log)
-        if unit.flags.has("-rdc") or not asks_for_relocatable_code(log):
-            if done.returncode:
-                raise CompilerError(log)
-            shutil.move(scratch.path / OUTPUT, folder / OUTPUT)
-        depfiles = list(scratch.path.glob("*.d"))
-        read = [scratch.resolve(name) for depfile in depfiles for name in read_depfile(depfile)]
-        read = [name for name in read if not name.startswith(str(scratch.path))]
+        if plan := split_compile.plan_for(unit, scratch):
+            process.announce(f"{unit.command(scratch)}  # as these steps:")
+            return _made(unit, folder, scratch, split_compile.run_plan(plan, unit.compiler))
+    return _whole(unit, folder)
+
+
+def _whole(unit: Unit, folder: Path) -> cache.Made:
+    with scratch_in(folder, unit.project.folder) as scratch:
+        command = unit.command(scratch, "-MD", "-MF", str(scratch.path / "unit.d"))
+        return _made(unit, folder, scratch, process.capture(command))
+
+
+def _made(unit: Unit, folder: Path, scratch: Scratch, done: process.Completed) -> cache.Made:
+    """Takes what a compilation left in `scratch` into the cache entry's `folder`."""
+    log = scratch.restore(done.output)
+    if unit.source.suffix.lower() == ".cu":
+        log = without_gcc_carets(log)
+    if unit.flags.has("-rdc") or not asks_for_relocatable_code(log):
+        if done.returncode:
+            raise CompilerError(log)
+        shutil.move(scratch.path / OUTPUT, folder / OUTPUT)
+    read = scratch.files_read()
     made = compiled(log, unit.project, unit.source, unit.flags, read, unit.compiler.include_dirs)
-    return made if depfiles else made._replace(reusable=False)
-
-
-def _run_our_way(unit: Unit, scratch: Scratch) -> process.Completed:
-    command = _command(unit, scratch)
-    plan = unit.source.suffix.lower() == ".cu" and split_compile.read_plan(command, scratch.path)
-    if not plan:
-        return _run_whole(unit, scratch)
-    process.announce(f"{command}  # as these steps:")
-    return split_compile.run_plan(plan, scratch.path, partial(compile_host, unit.compiler))
-
-
-def _run_whole(unit: Unit, scratch: Scratch) -> process.Completed:
-    return process.capture(_command(unit, scratch, "-MD", "-MF", str(scratch.path / "unit.d")))
-
-
-def _command(unit: Unit, scratch: Scratch, *more: str) -> process.Command:
-    forcing = (word for each in unit.forced_headers for word in path_flag("-include", each))
-    rest = ["-o", str(scratch.path / OUTPUT), *more]
-    source = scratch.plain_source(unit.source)
-    return unit.compiler.command(unit.flags.plus(*forcing), rest, scratch, [source])
+    return made if any(scratch.path.glob("*.d")) else made._replace(reusable=False)
