@@ -7,7 +7,11 @@ import pytest
 from support.tools import need
 
 from nvcc_plugin import process
+from nvcc_plugin.targets.gpu.compiler import Compiler
 from nvcc_plugin.targets.gpu.split_compile import read_plan, run_plan
+from nvcc_plugin.toolchain.gpus import Machine
+from nvcc_plugin.toolchain.host import find_host_compiler
+from nvcc_plugin.toolchain.nvcc import find_nvcc
 
 SOURCES = {
     "clean": """namespace { __device__ int hidden; __global__ void k(int* p) { *p = hidden; } }
@@ -30,7 +34,7 @@ def both_ways(nvcc, folder, source, *flags):
     arguments = [nvcc, "-arch=sm_75", *flags, "-c", "a.cu", "-o", "a.o"]
     plain = process.capture(process.Command([*arguments, "--keep", "--keep-dir", "plain"], folder))
     plan = read_plan(process.Command(arguments, folder), folder / "split")
-    return plain, run_plan(plan, None, {"compile host": process.capture})
+    return plain, run_plan(plan, Compiler(find_nvcc(Machine()), find_host_compiler()))
 
 
 @pytest.mark.quick_cases(1)
