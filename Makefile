@@ -8,7 +8,7 @@ extras = "$(strip .[$(1)$(if $(TOOLKIT),$(COMMA)$(TOOLKIT))])"
 CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cuh' '*.c' '*.cpp' '*.cu')
 PYTEST = .venv/bin/python -m pytest --numprocesses auto --dist worksteal
 GPU_WHEELS ?= .gpu-wheels
-GPU_PYTHON ?= 3.12
+GPU_PYTHONS ?= 3.12 $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
 GPU_MACHINE ?= x86_64
 REPORT ?= gpu-report.md
 
@@ -38,13 +38,15 @@ bench: .venv-bench/ready
 gpu-check:
 	GPU_WHEELS="$(abspath $(GPU_WHEELS))" $(PYTHON) tests/gpu_check "$(REPORT)" $(PYTEST_ARGS)
 
-# GPU_PYTHON is the version of Python on the GPU's machine, since the kernel's sockets are compiled.
+# Some of these are compiled, so each version of Python gets a folder of its own.
 gpu-wheels:
-	rm -f "$(GPU_WHEELS)"/*.whl
-	$(PYTHON) -m pip download --quiet --dest "$(GPU_WHEELS)" --only-binary :all: \
-	  --python-version $(GPU_PYTHON) $(foreach tag,_2_28 _2_26 2014,--platform manylinux$(tag)_$(GPU_MACHINE)) \
-	  'ipython>=7.34' 'cuda-pathfinder>=1.6.0' platformdirs typing-extensions \
-	  ipykernel nbclient pytest pytest-xdist hypothesis
+	for version in $(sort $(GPU_PYTHONS)); do \
+	  rm -f "$(GPU_WHEELS)/$$version"/*.whl; \
+	  $(PYTHON) -m pip download --quiet --dest "$(GPU_WHEELS)/$$version" --only-binary :all: \
+	    --python-version $$version $(foreach tag,_2_28 _2_26 2014,--platform manylinux$(tag)_$(GPU_MACHINE)) \
+	    'ipython>=7.34' 'cuda-pathfinder>=1.6.0' platformdirs typing-extensions \
+	    ipykernel nbclient pytest pytest-xdist hypothesis || exit; \
+	done
 
 .venv-demo/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -5,7 +5,16 @@ import os
 import sys
 import tempfile
 
-from benchmarks import calls, checks, cpu_kernels, edit_loop, overheads, rewriter, slowdowns
+from benchmarks import (
+    calls,
+    checks,
+    cpu_kernels,
+    edit_loop,
+    endurance,
+    overheads,
+    rewriter,
+    slowdowns,
+)
 from benchmarks.figure import TABLE_HEAD
 
 SUITES = {
@@ -16,6 +25,7 @@ SUITES = {
     "rewriter": rewriter.measure,
     "kernels": cpu_kernels.measure,
     "overheads": overheads.measure,
+    "endurance": endurance.measure,
     "scaling": edit_loop.scaling,
 }
 

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
@@ -43,7 +44,7 @@ def answer(*arguments):
 
 
 def prepare_environment(scratch):
-    for wheel in WHEELS.glob("*.whl"):
+    for wheel in WHEELS.glob(f"{sysconfig.get_python_version()}/*.whl"):
         zipfile.ZipFile(wheel).extractall(scratch / "site")
     paths = [REPOSITORY, scratch / "site", *filter(None, [os.environ.get("PYTHONPATH")])]
     os.environ["PYTHONPATH"] = os.pathsep.join(map(str, paths))

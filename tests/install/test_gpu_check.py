@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import venv
 
 import pytest
@@ -29,10 +28,10 @@ def make(tmp_path_factory):
         return subprocess.run([*command, *settings], capture_output=True, **options)
 
     assert "make gpu-wheels" in run("gpu-check").stderr
-    fetched = run("gpu-wheels", "GPU_PYTHON={}.{}".format(*sys.version_info))
+    fetched = run("gpu-wheels")
     assert fetched.returncode == 0, fetched.stderr
-    wheels = list(folder.glob("wheels/*"))
-    assert sum(each.stat().st_size for each in wheels) < 30e6
+    wheels = list(folder.glob("wheels/*/*"))
+    assert 0 < sum(each.stat().st_size for each in wheels) < 45e6
     return run
 
 
