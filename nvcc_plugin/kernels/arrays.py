@@ -8,14 +8,17 @@ import math
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from types import FrameType
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels import dlpack
+from nvcc_plugin.kernels import dlpack, layouts
 from nvcc_plugin.kernels.scalars import described
 from nvcc_plugin.kernels.signature import Type
 
 LEGACY_STREAM = 0
 _LEGACY_STREAM_IN_DLPACK = 1
+_WIDEST_ACCESS = 16
+_KEEPING_THEIR_OWN_VERSIONS = ("torch.autograd.function", "torch._library.custom_ops")
 
 
 class Array(NamedTuple):
@@ -33,6 +36,8 @@ class Array(NamedTuple):
     """Where its library now queues work."""
     knows_stream: bool = True
     """Otherwise its library has only made `stream` wait for it, and will not wait in turn."""
+    lead_bytes: int = 0
+    """How far off alignment a copy must begin, to fault where the same view on a GPU would."""
 
 
 def array_for(value: Any, wanted: Type) -> Array:
@@ -50,13 +55,21 @@ def array_for(value: Any, wanted: Type) -> Array:
 def tell_autograd(written: Iterable[Array]) -> None:
     """It then refuses a gradient that needs a value which a kernel may have overwritten.
 
-    Inside an autograd.Function no graph is being made, and inputs are often not declared const.
+    An autograd.Function says itself what it modifies, and its inputs are often not const.
     """
-    torch = sys.modules.get("torch")
-    if torch and torch.is_grad_enabled():
-        for array in written:
-            if isinstance(array.owner, torch.Tensor) and array.owner.requires_grad:
-                torch.autograd.graph.increment_version(array.owner)
+    if torch := sys.modules.get("torch"):
+        tensors = [each.owner for each in written if isinstance(each.owner, torch.Tensor)]
+        if tensors and not _is_inside_an_operator():
+            for tensor in tensors:
+                if not tensor.is_inference():
+                    torch.autograd.graph.increment_version(tensor)
+
+
+def _is_inside_an_operator() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__") not in _KEEPING_THEIR_OWN_VERSIONS:
+        frame = frame.f_back
+    return frame is not None
 
 
 def view(value: Any) -> Array:
@@ -105,7 +118,8 @@ def _of_torch(value: Any, torch: Any) -> Array:
     if size and not array.address:
         raise ValueError("takes a tensor that has memory of its own.")
     if device.type == "cpu":
-        return array
+        offset = value.storage_offset() * value.element_size()
+        return array._replace(lead_bytes=offset % _WIDEST_ACCESS) if offset else array
     return array._replace(gpu=device.index, stream=torch.cuda.current_stream(device).cuda_stream)
 
 
@@ -167,18 +181,22 @@ def _elsewhere(device: str) -> ValueError:
 
 
 def _check_elements(array: Array, value: Any, wanted: Type) -> None:
+    if wanted.kind == "s" and getattr(getattr(value, "dtype", None), "names", None):
+        layouts.check_dtype(value.dtype, wanted)
     if array.dtype not in wanted.array_dtypes:
         if wanted.kind == "s":
             raise TypeError(
                 f"points to structs of {wanted.scalar_bytes} bytes, and this array is "
-                f"{array.dtype}. Pass a structured array of that item size (align=True pads a "
-                "dtype as C++ does), or a view of the bytes as uint8."
+                f"{array.dtype}. Pass a structured array, or a view of the bytes as uint8. "
+                f"{layouts.where_dtype_is(wanted)}"
             )
         cure = (
             f".to(torch.{wanted.dtype})" if hasattr(value, "to") else f'.astype("{wanted.dtype}")'
         )
         if wanted.kind == "g" and not hasattr(value, "to"):
             cure = ".astype(ml_dtypes.bfloat16), or use a tensor, as NumPy has no such dtype"
+        if not wanted.is_const:
+            cure += ", before the call, and read any results from that copy"
         raise TypeError(
             f"takes {wanted.dtype} elements, and this array is {array.dtype}. "
             f"Convert it with {cure}."

@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nvcc_plugin.kernels import scalars
-from nvcc_plugin.kernels.arrays import Array, array_for
-from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError
+from nvcc_plugin.kernels.arrays import Array
+from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, CallError
 from nvcc_plugin.kernels.images import Function
-from nvcc_plugin.kernels.signature import POINTER_BYTES, Parameter
+from nvcc_plugin.kernels.values import Held, converted
 from nvcc_plugin.results.profile import Triple
 
-NULL = bytes(POINTER_BYTES)
 WIDEST_ALIGNMENT = 256
 
 
@@ -23,6 +22,10 @@ class Shape(NamedTuple):
 
 
 class Pointer(NamedTuple):
+    name: str
+    argument: int
+    position: int
+    """Among that argument's bytes, which may be a struct's."""
     buffer: int
     offset: int
     array: Array
@@ -46,12 +49,10 @@ class Call(NamedTuple):
     function: Function
     shape: Shape | None
     """None for a host function."""
-    arguments: Sequence[bytes | Pointer]
+    arguments: Sequence[bytes]
+    pointers: Sequence[Pointer]
+    """What is still to be filled in among the arguments, once the buffers are on the device."""
     buffers: Sequence[Buffer]
-
-    @property
-    def pointers(self) -> list[Pointer]:
-        return [each for each in self.arguments if isinstance(each, Pointer)]
 
     def bytes_at(self, pointer: Pointer) -> memoryview:
         address = self.buffers[pointer.buffer].address + pointer.offset
@@ -83,6 +84,15 @@ def copied(call: Call, copy_of: Callable[[Buffer], bytearray]) -> Call:
         lead_bytes = buffer.lead_bytes if buffer.gpu is None else buffer.address % WIDEST_ALIGNMENT
         buffers.append(Buffer(buffer.name, address_of(copy), buffer.size, None, lead_bytes, copy))
     return call._replace(buffers=buffers)
+
+
+def require_writable(call: Call, pointer: Pointer) -> None:
+    """For an array that was written although its pointer is const."""
+    if not pointer.array.is_writable:
+        raise CallError(
+            f"`{call.function.declared.name}` cast away the const of `{pointer.name}` and wrote to "
+            "it, but that array is read-only. Pass a copy."
+        )
 
 
 def shape_of(configuration: Any) -> Shape:
@@ -125,17 +135,17 @@ def bind(
         raise refusal(function, TypeError, problem)
     if named or len(given) != len(parameters):
         given = in_order(function, given, named)
-    arguments: list[Any] = []
-    arrays = []
-    for position, (parameter, value) in enumerate(zip(parameters, given, strict=True)):
+    arguments: list[bytes] = []
+    arrays: list[tuple[int, Held]] = []
+    for number, (parameter, value) in enumerate(zip(parameters, given, strict=True)):
+        held: list[Held] = []
         try:
-            arguments.append(_converted(value, parameter))
+            arguments.append(converted(value, parameter.type, held))
         except (TypeError, ValueError) as error:
             raise refusal(function, type(error), f"`{parameter.text}` {error}") from None
-        if type(arguments[-1]) is Array:
-            arrays.append(position)
-    buffers = _gathered(function, arguments, arrays)
-    return Call(function, shape, arguments, buffers)
+        for each in held:
+            arrays.append((number, each))
+    return Call(function, shape, arguments, *_gathered(function, arrays))
 
 
 def refusal(function: Function, kind: type[Exception], problem: str) -> Exception:
@@ -160,47 +170,35 @@ def in_order(
     raise refusal(function, TypeError, problem)
 
 
-def _converted(value: object, parameter: Parameter) -> bytes | Array:
-    wanted = parameter.type
-    if wanted.is_pointer and value is None:
-        return NULL
-    if not wanted.is_supported:
-        raise TypeError(
-            "has a type that cannot come from Python. Use a number, a plain struct, or a pointer "
-            "to one of those."
-        )
-    return array_for(value, wanted) if wanted.is_pointer else scalars.to_bytes(value, wanted)
-
-
-def _gathered(function: Function, arguments: list[Any], positions: list[int]) -> list[Buffer]:
-    """Replaces each array among the arguments by a pointer into one of the buffers."""
+def _gathered(
+    function: Function, arrays: list[tuple[int, Held]]
+) -> tuple[list[Pointer], list[Buffer]]:
+    """Each array comes with its argument's number, and gets a pointer into one of the buffers."""
+    pointers: dict[int, Pointer] = {}
     buffers: list[Buffer] = []
-    for position in sorted(positions, key=lambda each: arguments[each].address):
-        array, parameter = arguments[position], function.parameters[position]
-        last = buffers[-1] if buffers else None
+    for index in sorted(range(len(arrays)), key=lambda each: arrays[each][1].array.address):
+        number, (position, path, type_, array) = arrays[index]
+        name, last = function.parameters[number].name + path, buffers[-1] if buffers else None
         if last and last.gpu == array.gpu and array.address < last.address + last.size:
             size = max(last.size, array.address + array.size - last.address)
-            alignment = parameter.type.alignment
-            is_aligned = (last.lead_bytes + array.address - last.address) % alignment == 0
+            is_aligned = (last.lead_bytes + array.address - last.address) % type_.alignment == 0
             lead_bytes = last.lead_bytes if is_aligned else last.address % WIDEST_ALIGNMENT
             buffers[-1] = last._replace(size=size, lead_bytes=lead_bytes)
         else:
-            buffers.append(Buffer(parameter.name, array.address, array.size, array.gpu))
-        offset = array.address - buffers[-1].address
-        arguments[position] = Pointer(len(buffers) - 1, offset, array, not parameter.type.is_const)
-    for position in positions:
-        _check_alignment(function, function.parameters[position], arguments[position], buffers)
-    return buffers
+            buffers.append(Buffer(name, array.address, array.size, array.gpu, array.lead_bytes))
+        place = len(buffers) - 1, array.address - buffers[-1].address
+        pointers[index] = Pointer(name, number, position, *place, array, not type_.is_const)
+    in_order = [pointers[index] for index in range(len(arrays))]
+    for pointer, (_, held) in zip(in_order, arrays, strict=True):
+        _check_alignment(function, pointer, held.type.alignment, buffers[pointer.buffer])
+    return in_order, buffers
 
 
-def _check_alignment(
-    function: Function, parameter: Parameter, pointer: Pointer, buffers: Sequence[Buffer]
-) -> None:
-    buffer, alignment = buffers[pointer.buffer], parameter.type.alignment
+def _check_alignment(function: Function, pointer: Pointer, alignment: int, buffer: Buffer) -> None:
     start = buffer.lead_bytes if buffer.gpu is None else buffer.address
     if (start + pointer.offset) % alignment:
         problem = (
-            f"`{parameter.text}` needs an address that is a multiple of {alignment}, and this view "
+            f"`{pointer.name}` needs an address that is a multiple of {alignment}, and this view "
             "begins elsewhere. Pass a copy."
         )
         raise refusal(function, ValueError, problem)

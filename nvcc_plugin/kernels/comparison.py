@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nvcc_plugin import tensors
 from nvcc_plugin.kernels import replay
-from nvcc_plugin.kernels.calls import Call, Pointer, refusal
+from nvcc_plugin.kernels.calls import Call, refusal
 from nvcc_plugin.kernels.failures import (
     ArgumentTypeError,
     ArgumentValueError,
@@ -123,10 +123,10 @@ def _expected(
 ) -> _Expected:
     import numpy
 
-    names = [each.name for each in call.function.parameters]
-    pointer = call.arguments[names.index(name)] if name in names else None
-    if not isinstance(pointer, Pointer):
+    names = [each.name for each in call.pointers]
+    if name not in names:
         raise refusal(call.function, ValueError, f"expect names `{name}`, which is no array here.")
+    pointer = call.pointers[names.index(name)]
     values, shape = numpy.asarray(value), pointer.array.shape
     if values.dtype.kind not in "biufc" or pointer.array.dtype.startswith(("void", "bytes")):
         raise refusal(call.function, TypeError, f"expect can compare only numbers, in `{name}`.")
@@ -194,8 +194,7 @@ def _difference(call: Call, expected: _Expected) -> tuple[float, str | None]:
     """The largest, and a sentence about the first that is too large."""
     import numpy
 
-    pointer, wanted = call.arguments[expected.position], expected.values
-    assert isinstance(pointer, Pointer)
+    pointer, wanted = call.pointers[expected.position], expected.values
     found = as_numpy(call.bytes_at(pointer), pointer.array.dtype).reshape(wanted.shape)
     with numpy.errstate(all="ignore"):
         is_same = (found == wanted) | (numpy.isnan(found) & numpy.isnan(wanted))

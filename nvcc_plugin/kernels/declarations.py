@@ -12,6 +12,7 @@ from nvcc_plugin.source.cpp.declarations import function_name, qualifiers_of
 from nvcc_plugin.source.cpp.declarators import (
     after_template_heads,
     declared_name,
+    declared_names,
     split_at_commas,
     without_initializer,
 )
@@ -22,8 +23,13 @@ from nvcc_plugin.source.tokens import with_letters_in_names
 from nvcc_plugin.targets.protocol import BuildRequest
 from nvcc_plugin.toolchain.host import TOOL_ENVIRONMENT, find_host_compiler
 
-Kind = Literal["kernel", "template", "function", "variable", "hidden"]
-"""A "function" is an `extern "C"` host function, and any other is "hidden"."""
+Kind = Literal["kernel", "template", "function", "variable", "hidden", "field"]
+"""A "function" is an `extern "C"` host function, and any other is "hidden".
+
+A "field" is only a name that some struct may have.
+"""
+
+_NEVER_ON_A_FIELD = ("using", "typedef", "friend", "template", "static_assert")
 
 # What CUDA's own headers would have defined, as far as it shapes a declaration.
 _MACROS = (
@@ -60,6 +66,7 @@ def find_declared(request: BuildRequest) -> list[Declared]:
     uses = Counter(each.name for each in functions)
     return [
         *dict.fromkeys(_variables(code, outline)),
+        *dict.fromkeys(_fields(code, outline)),
         *(
             each._replace(is_overloaded=uses[each.name] > 1)
             for each in functions
@@ -102,6 +109,14 @@ def _variables(code: Code, outline: Outline) -> Iterator[Declared]:
         declaration = outline.declaration_at(each.name)
         if declaration and not code.has(declaration.head, "constexpr") and not each.may_be_function:
             yield Declared("variable", "::".join([*each.path, code[each.name]]))
+
+
+def _fields(code: Code, outline: Outline) -> Iterator[Declared]:
+    for each in outline.declarations:
+        is_data = each.parameters is None and not code.has(each.head, *_NEVER_ON_A_FIELD)
+        if each.scope.classes and is_data:
+            for name, _ in declared_names(code, each.head):
+                yield Declared("field", code[name])
 
 
 def _function(code: Code, function: Function) -> Declared:

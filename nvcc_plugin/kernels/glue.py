@@ -22,7 +22,7 @@ def needs_naming(kernel: Declared) -> bool:
     return kernel.is_overloaded or kernel.name.endswith(">")
 
 
-def glue_source(project: Project, entries: Sequence[Declared]) -> str:
+def glue_source(project: Project, entries: Sequence[Declared], fields: Sequence[Declared]) -> str:
     """An entry's number is its place in `entries`."""
     lines = list(_leading_includes(project.files[project.sources[0]]))
     lines.append("#include <nvcc_plugin_module.h>")
@@ -30,8 +30,9 @@ def glue_source(project: Project, entries: Sequence[Declared]) -> str:
     resets = (_RESETS[0], *filter(project.mentions, _RESETS[1:]))
     lines += [f"#define {name} cudaDeviceSynchronize" for name in resets]
     lines += map(_include, project.sources)
+    lines += _probes(fields)
     for number, entry in enumerate(entries):
-        lines += _described(number, entry)
+        lines += _described(number, entry, len(fields))
     lines.append(f"void {_OURS[2:]}find_entry(Word __number, Entry* __entry) {{")
     lines += [f"if (__number == {n}) {_found(n, entry)};" for n, entry in enumerate(entries)]
     return "\n".join([*lines, "(void)__number, (void)__entry;", "}", ""])
@@ -66,13 +67,24 @@ def _pretended_file(name: str) -> str:
     return f'#line 1 "<{name}>"'
 
 
-def _described(number: int, entry: Declared) -> Iterator[str]:
-    description = f"{_OURS}describe_variable<decltype((::{entry.name}))>({number})"
+def _probes(fields: Sequence[Declared]) -> Iterator[str]:
+    yield _pretended_file(_FILE_NAME)
+    yield '#pragma GCC diagnostic ignored "-Winvalid-offsetof"'
+    yield "NVCC_PLUGIN_TRUST_OFFSETOF namespace nvcc_plugin { namespace glue {"
+    for number, field in enumerate(fields):
+        # What looked like a name may be a macro from a header that was not read.
+        yield f"#ifndef {field.name}\nNVCC_PLUGIN_FIELD({number}, {field.name})\n#endif"
+    yield "} }"
+
+
+def _described(number: int, entry: Declared, field_count: int) -> Iterator[str]:
+    description = f"{_OURS}describe_variable<{field_count}, decltype((::{entry.name}))>({number})"
     # An error in an instance's arguments is reported under its name.
     yield _pretended_file(entry.name if entry.name.endswith(">") else _FILE_NAME)
     if entry.kind != "variable":
         yield _pointer(number, entry)
-        description = f"{_OURS}describe({number}, decltype({_pointer_name(number, entry)})())"
+        pointer = _pointer_name(number, entry)
+        description = f"{_OURS}describe<{field_count}>({number}, decltype({pointer})())"
     yield _pretended_file(_FILE_NAME)
     yield f"NVCC_PLUGIN_DESCRIPTION auto nvcc_plugin_description_{number} = {description};"
 

@@ -151,7 +151,8 @@ class Recipe:
     def _sources(self, entries: Entries) -> Sources:
         project = self.project
         _require_unchanged(project)
-        glue = file_with(glue_source(project, entries).encode(errors="surrogateescape"))
+        text = glue_source(project, entries, self.of_kind("field"))
+        glue = file_with(text.encode(errors="surrogateescape"))
         return Sources(project.folder, (glue,), (*project.include_dirs, Path(), NATIVE_DIR))
 
 

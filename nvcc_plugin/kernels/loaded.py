@@ -12,7 +12,7 @@ from nvcc_plugin.errors import BuildError
 from nvcc_plugin.kernels.backend import Backend
 from nvcc_plugin.kernels.declarations import Declared
 from nvcc_plugin.kernels.failures import vocabulary_for_calls, warn
-from nvcc_plugin.kernels.images import Build, Function, Recipe
+from nvcc_plugin.kernels.images import Build, Function, Image, Recipe
 from nvcc_plugin.program.events import UNCHECKED
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.tokens import tokenize
@@ -41,6 +41,11 @@ class Loaded:
     @property
     def is_on_cpu(self) -> bool:
         return self.recipe.target.platform.is_simulated
+
+    @property
+    def images(self) -> list[Image]:
+        instances = (each for built in self._instances.values() for each in built)
+        return [self.first, *(each.image for each in instances)]
 
     def instances(self, templates: Sequence[Declared], arguments: str) -> list[Function]:
         """Those of the templates of one name that take these arguments."""

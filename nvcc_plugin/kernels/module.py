@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
+from nvcc_plugin.kernels import layouts
 from nvcc_plugin.kernels.calls import shape_of
 from nvcc_plugin.kernels.declarations import Declared
 from nvcc_plugin.kernels.failures import ArgumentTypeError, NoSuchAttributeError, NoSuchKeyError
@@ -92,6 +93,17 @@ class Module:
         return Variables(self._loaded)
 
     @property
+    def dtypes(self) -> dict[str, Any]:
+        """The NumPy dtype of each struct that a function, a built instance or a variable uses."""
+        types = (
+            each
+            for image in self._loaded.images
+            for entry in image.types.values()
+            for each in entry
+        )
+        return {name: layouts.dtype_of(each) for name, each in layouts.structs_in(types).items()}
+
+    @property
     def wait(self) -> bool:
         """If false, a launch whose arrays are all on a GPU only enqueues its kernel."""
         return self._loaded.waits
@@ -135,7 +147,7 @@ class Module:
 
     def __dir__(self) -> list[str]:
         names = (each.name.rpartition("::")[2] for each in self._callable())
-        return sorted({*names, "variables", "wait"})
+        return sorted({*names, "dtypes", "variables", "wait"})
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys(each.name for each in self._callable()))

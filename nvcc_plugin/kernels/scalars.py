@@ -5,6 +5,7 @@ import numbers
 import struct
 from typing import Any
 
+from nvcc_plugin.kernels import layouts
 from nvcc_plugin.kernels.signature import Type
 
 _FLOATS = {2: struct.Struct("=e"), 4: struct.Struct("=f"), 8: struct.Struct("=d")}
@@ -104,12 +105,20 @@ def _struct(value: Any, wanted: Type) -> bytes:
     dtype: Any = getattr(value, "dtype", None)
     if getattr(dtype, "kind", "") != "V" or value.shape != () or dtype.hasobject:
         raise TypeError(
-            f"is a struct of {wanted.size} bytes. It takes a NumPy structured scalar, as in "
-            f'np.array((1.5, 2), dtype=np.dtype("f4,i4", align=True))[()], not {described(value)}.'
+            f"is a struct of {wanted.size} bytes. It takes a dict of its fields, or an element of "
+            f"a structured array, not {described(value)}."
         )
-    if dtype.itemsize != wanted.size:
-        cure = "" if dtype.isalignedstruct else " With align=True, NumPy pads a dtype as C++ does."
-        raise TypeError(f"is a struct of {wanted.size} bytes, and this has {dtype.itemsize}.{cure}")
+    layouts.check_dtype(dtype, wanted)
     if not dtype.isnative:
         raise TypeError("takes numbers in this machine's byte order.")
     return bytes(value.tobytes())
+
+
+def flattened(value: Any) -> object:
+    """Nested lists, or an array of several axes, as one list."""
+    value = value.tolist() if getattr(value, "ndim", 0) > 1 else value
+    while isinstance(value, list | tuple) and any(isinstance(v, list | tuple) for v in value):
+        value = [
+            each for row in value for each in (row if isinstance(row, list | tuple) else [row])
+        ]
+    return value

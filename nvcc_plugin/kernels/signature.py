@@ -3,15 +3,16 @@
 import math
 import re
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 POINTER_BYTES = 8
 
 _MARK = b"nvcc-plugin type"
 _HEAD = struct.Struct("=2Q")
-_TYPE = struct.Struct("=13Q")
+_NODE = struct.Struct("=16Q128s128s")
 _STEMS = {"i": "int", "c": "int", "u": "uint", "f": "float", "g": "bfloat"}
 
 
@@ -26,6 +27,10 @@ class Type:
     is_pointer: bool
     is_const: bool
     extents: tuple[int, ...]
+    is_enum: bool = False
+    struct_name: str = ""
+    fields: tuple["Field", ...] = ()
+    """A struct's public ones, by offset, as far as the user's source declares them."""
 
     @cached_property
     def count(self) -> int:
@@ -55,6 +60,16 @@ class Type:
         return self.kind != "?" and (self.kind in "sv" or self.scalar_bytes <= 8)
 
 
+class Field(NamedTuple):
+    name: str
+    offset: int
+    type: Type
+
+    @property
+    def end(self) -> int:
+        return self.offset + (POINTER_BYTES if self.type.is_pointer else self.type.size)
+
+
 class Parameter(NamedTuple):
     name: str
     text: str
@@ -67,12 +82,17 @@ def read_types(built: bytes) -> dict[int, list[Type]]:
     for mark in re.finditer(_MARK, built):
         number, count = _HEAD.unpack_from(built, mark.end())
         start = mark.end() + _HEAD.size
-        words = _TYPE.iter_unpack(built[start : start + count * _TYPE.size])
-        types[number] = list(map(_type, words))
+        nodes = _NODE.iter_unpack(built[start : start + count * _NODE.size])
+        types[number] = [_field(each, nodes).type for each in nodes]
     return types
 
 
-def _type(words: tuple[int, ...]) -> Type:
-    kind, scalar_bytes, alignment, is_pointer, is_const, *extents = words
-    used = tuple(filter(None, extents))
-    return Type(chr(kind), scalar_bytes, alignment, bool(is_pointer), bool(is_const), used)
+def _field(node: tuple[Any, ...], following: Iterator[tuple[Any, ...]]) -> Field:
+    kind, scalar_bytes, alignment, is_pointer, is_const, *extents = node[:-5]
+    is_enum, offset, field_count = node[-5:-2]
+    name, struct_name = (each.rstrip(b"\0").decode(errors="replace") for each in node[-2:])
+    fields = [_field(next(following), following) for _ in range(field_count)]
+    fields.sort(key=lambda each: each.offset)
+    scalars = (chr(kind), scalar_bytes, alignment, bool(is_pointer), bool(is_const))
+    rest = (tuple(filter(None, extents)), bool(is_enum), struct_name, tuple(fields))
+    return Field(name, offset, Type(*scalars, *rest))

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from nvcc_plugin import tensors
-from nvcc_plugin.kernels import scalars
+from nvcc_plugin.kernels import layouts
 from nvcc_plugin.kernels.arrays import array_for, view
 from nvcc_plugin.kernels.calls import host_bytes
 from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, NoSuchKeyError
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.signature import Type
+from nvcc_plugin.kernels.values import Held, converted
 from nvcc_plugin.vocabulary import speaking
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Variables(Mapping[str, "NDArray[Any]"]):
-    """Reading one gives a NumPy copy. It takes an array of its dtype and size, or numbers."""
+    """Reading one gives a read-only copy. It takes an array of its dtype and size, or numbers."""
 
     def __init__(self, loaded: Loaded) -> None:
         self._loaded = loaded
@@ -34,9 +35,13 @@ class Variables(Mapping[str, "NDArray[Any]"]):
         return name in self._numbers
 
     def __getitem__(self, name: str) -> "NDArray[Any]":
+        from nvcc_plugin.kernels.reading import Reading
+
         number, type_ = self._find(name)
         with self._loaded.lock, speaking(self._loaded.vocabulary):
-            return as_numpy(self._loaded.backend.read(number), type_.dtype).reshape(type_.extents)
+            values = as_numpy(self._loaded.backend.read(number), type_.dtype)
+        values = values.view(layouts.dtype_of(type_)) if type_.fields else values
+        return Reading.of(values.reshape(type_.extents))
 
     def __setitem__(self, name: str, value: object) -> None:
         number, type_ = self._find(name)
@@ -63,7 +68,7 @@ class Variables(Mapping[str, "NDArray[Any]"]):
 
     def _declaration(self, name: str) -> str:
         type_ = self._find(name)[1]
-        element = f"struct of {type_.scalar_bytes} bytes" if type_.kind == "s" else type_.dtype
+        element = type_.struct_name or type_.dtype
         return f"{name}: {element}{''.join(f'[{each}]' for each in type_.extents)}"
 
 
@@ -83,7 +88,11 @@ def _bytes_for(value: Any, wanted: Type) -> bytes:
         raise TypeError("has a type that cannot come from Python.")
     if not getattr(value, "ndim", 0):
         value = value[()] if hasattr(value, "ndim") else value
-        return scalars.to_bytes(_flattened(value) if wanted.extents else value, wanted)
+        held: list[Held] = []
+        data = converted(value, wanted, held)
+        if held:
+            raise TypeError(f"outlives any call, so `{held[0].path[1:]}` cannot take an array.")
+        return data
     value = tensors.on_host(value)
     if (found := view(value)).size != wanted.size and found.dtype in wanted.array_dtypes:
         raise ValueError(f"holds {wanted.size} bytes, and this array has {found.size}.")
@@ -91,11 +100,3 @@ def _bytes_for(value: Any, wanted: Type) -> bytes:
     if array.gpu is not None:
         raise ValueError("takes an array in host memory.")
     return bytes(host_bytes(array.address, array.size))
-
-
-def _flattened(value: object) -> object:
-    while isinstance(value, list | tuple) and any(isinstance(v, list | tuple) for v in value):
-        value = [
-            each for row in value for each in (row if isinstance(row, list | tuple) else [row])
-        ]
-    return value

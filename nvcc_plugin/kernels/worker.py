@@ -14,11 +14,17 @@ from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.display import findings_report, findings_without_summary
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.errors import RunError, interruption
-from nvcc_plugin.kernels.calls import Pointer
 from nvcc_plugin.kernels.conveyor import Conveyor
 from nvcc_plugin.kernels.failures import CallError, call_interrupted, too_much_shared_memory, warn
 from nvcc_plugin.kernels.images import Recipe
-from nvcc_plugin.kernels.messages import BUFFER_FREED, CUDA_ERROR, DONE, REPLY, Request
+from nvcc_plugin.kernels.messages import (
+    BUFFER_FREED,
+    CUDA_ERROR,
+    DONE,
+    REPLY,
+    Request,
+    with_changed,
+)
 from nvcc_plugin.phrases import listed
 from nvcc_plugin.process.resident import Resident
 from nvcc_plugin.program.events import EVENTS_VARIABLE, Event, events_folder, read_events
@@ -97,11 +103,15 @@ class Worker:
             self._conveyor.send(self._child, request.table, request.arrays)
             self._child.wait_for_answer()
             self._child.receive_into(reply)
-            outcome, figure, is_worn_out = REPLY.unpack(reply)
+            outcome, figure, is_worn_out, changed_count = REPLY.unpack(reply)
             if outcome == CUDA_ERROR:
                 raise EOFError
             if outcome != DONE:
                 raise _refusal(outcome, figure, request)
+            if changed_count:
+                changed = memoryview(bytearray(8 * changed_count))
+                self._child.receive_into(changed)
+                request = with_changed(request, changed.cast("Q"))
             has_events = os.listdir(self._events) != self._with_no_events  # noqa: PTH208
             warnings = self._judged_so_far() if has_events else ()
         except EOFError:
@@ -174,18 +184,15 @@ class Worker:
 
 
 def _cut_short(request: Request) -> str:
-    names = []
-    if call := request.call:
-        for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
-            if isinstance(argument, Pointer) and argument.is_written:
-                names.append(f"`{parameter.name}`")
+    pointers = request.call.pointers if request.call else ()
+    names = [f"`{each.name}`" for each in pointers if each.is_written]
     harm = f", so {listed(names)} may be partly written" if names else ""
     return f"The call was ended while its results were being copied back{harm}."
 
 
 def _refusal(outcome: int, figure: int, request: Request) -> CallError:
     assert request.call
-    function, shape, _, buffers = request.call
+    function, shape, *_, buffers = request.call
     if outcome == BUFFER_FREED:
         return CallError(
             f"`{function.declared.name}` freed its argument `{buffers[figure].name}`, so its "

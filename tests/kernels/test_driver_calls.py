@@ -4,6 +4,7 @@ import ctypes
 import struct
 import subprocess
 import sys
+import warnings
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from support.fake_gpu import DeviceArray, FakeGpu, at, pointee
 from support.tools import REPOSITORY, need, need_no_gpu
 
-from nvcc_plugin import CudaError
+from nvcc_plugin import CudaError, load
 from nvcc_plugin.kernels.gpu import driver
 from nvcc_plugin.toolchain.gpus import Machine
 from nvcc_plugin.toolchain.nvcc import find_nvcc
@@ -57,7 +58,7 @@ def launches(gpu):
     return [each for each in gpu.take() if each.call == "LaunchKernel"]
 
 
-def test_host_arrays_are_copied_in_and_only_outputs_back(gpu, m):
+def test_host_arrays_are_copied_in_and_back(gpu, m):
     def kernel(arguments):
         scalars.extend(bytes(at(arguments[index], "u1", 4)) for index in (2, 3))
         pointee(arguments[1], "f4", 4)[:] = 2 * pointee(arguments[0], "f4", 4)
@@ -70,8 +71,31 @@ def test_host_arrays_are_copied_in_and_only_outputs_back(gpu, m):
     assert (launch.name, launch.values) == ("_Z5scalePKfPffi", [0, 2, 3, 4, 5, 6, 7, 50_000])
     assert calls(gpu) == [
         *["MemAlloc", "MemcpyHtoDAsync"] * 2,
-        *("LaunchKernel", "StreamSynchronize", "MemcpyDtoHAsync", "StreamSynchronize"),
+        *("LaunchKernel", "StreamSynchronize", "MemcpyDtoHAsync", "MemcpyDtoHAsync"),
+        *["StreamSynchronize"] * 2,
     ]
+
+
+def test_a_write_through_a_const_pointer_comes_back(gpu, m):
+    gpu.kernel = lambda arguments: pointee(arguments[0], "f4", 2).fill(9)
+    m.scale[1, 1](x := np.zeros(2, "f4"), None, 1, 2)
+    assert x.tolist() == [9, 9]
+    with pytest.raises(CudaError, match="cast away the const of `x`"):
+        m.scale[1, 1](np.frombuffer(bytes(8), "f4"), None, 1, 2)
+
+
+def test_a_dict_arrives_with_its_arrays_addresses(gpu):
+    def kernel(arguments):
+        span = at(arguments[0], "u8", 2)
+        at(int(span[1]), "f4", 2)[:] = span[0] & 0xFF
+
+    source = "struct B { int n; }; struct S : B { float* data; }; __global__ void k(S s) {}"
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        module, gpu.kernel, x = load(source=source), kernel, np.zeros(2, "f4")
+    module.k[1, 1]({"n": 5, "data": x})
+    module._loaded.backend.close()
+    assert (x.tolist(), module.dtypes["S"].fields["data"][1]) == ([5, 5], 8)
 
 
 def test_structs_null_and_overlap_arrive_as_they_are(gpu, m):

@@ -1,12 +1,19 @@
 """A call's arguments as a GPU gets them. All here needs that GPU's context to be current."""
 
 import ctypes
+import struct
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 from nvcc_plugin.kernels.arrays import LEGACY_STREAM
-from nvcc_plugin.kernels.calls import WIDEST_ALIGNMENT, Call, address_of, host_bytes
+from nvcc_plugin.kernels.calls import (
+    WIDEST_ALIGNMENT,
+    Call,
+    address_of,
+    host_bytes,
+    require_writable,
+)
 from nvcc_plugin.kernels.gpu import driver
 
 
@@ -46,11 +53,17 @@ def saved(
 
 
 def bring_back(call: Call, addresses: Sequence[int], stream: int) -> None:
-    for pointer in call.pointers:
-        buffer = call.buffers[pointer.buffer]
-        if pointer.is_written and buffer.gpu is None:
-            source = addresses[pointer.buffer] + pointer.offset
-            copy("DtoH", buffer.address + pointer.offset, source, pointer.array.size, stream)
+    """Also what was written through a const pointer, after a cast."""
+    pointers = [each for each in call.pointers if call.buffers[each.buffer].gpu is None]
+    for pointer in sorted(pointers, key=lambda each: not each.is_written):
+        source, size = addresses[pointer.buffer] + pointer.offset, pointer.array.size
+        if pointer.is_written:
+            copy(
+                "DtoH", call.buffers[pointer.buffer].address + pointer.offset, source, size, stream
+            )
+        elif (found := read(source, size, stream)) != call.bytes_at(pointer):
+            require_writable(call, pointer)
+            call.bytes_at(pointer)[:] = found
     driver.call("cuStreamSynchronize", stream)
 
 
@@ -74,12 +87,10 @@ def write(address: int, data: bytes) -> None:
 
 def argument_list(call: Call, addresses: Sequence[int]) -> Any:
     """The address of each argument's bytes, which live as long as the list does."""
-    values = [
-        each
-        if isinstance(each, bytes)
-        else (addresses[each.buffer] + each.offset).to_bytes(8, "little")
-        for each in call.arguments
-    ]
+    values = list(map(bytearray, call.arguments))
+    for each in call.pointers:
+        address = addresses[each.buffer] + each.offset
+        struct.pack_into("=Q", values[each.argument], each.position, address)
     listed: Any = (ctypes.c_void_p * len(values))()
     listed.values = [bytearray(len(value) + WIDEST_ALIGNMENT) for value in values]
     for position, (value, space) in enumerate(zip(values, listed.values, strict=True)):

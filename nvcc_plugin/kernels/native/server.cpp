@@ -6,10 +6,12 @@
 #include <cuda_runtime.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "../../targets/native/state.h"
 #include "channel.h"
+#include "digest.h"
 #include "nvcc_plugin_entry.h"
 
 #ifdef __NVCC_PLUGIN_CPU__
@@ -34,21 +36,23 @@ constexpr size_t kArgumentAlignment = 256;
 struct Header {
   Word entry;
   Word grid[3], block[3], shared_bytes;
-  Word buffer_count, argument_count, output_count, argument_bytes, result_bytes;
+  Word buffer_count, argument_count, pointer_count, output_count, argument_bytes, result_bytes;
 };
+
+// A watched buffer has only const pointers. It goes back if a cast let the call change it.
+enum Way : Word { not_sent, sent, watched };
 
 struct Buffer {
   Word bytes;
   Word lead_bytes;  // Left free before it, to keep the alignment of arrays that share it.
   Word variable;    // The entry whose memory it is, or kNone for a new allocation.
-  Word is_sent;
+  Way way;
   char name[64];
 };
 
-struct Argument {
+struct Pointer {
   Word position;  // Among the arguments' bytes.
-  Word buffer;    // The one that it points into, or kNone.
-  Word offset;
+  Word buffer, offset;
 };
 
 struct Output {
@@ -59,8 +63,9 @@ enum Outcome : Word { done, cuda_error, too_much_shared_memory, buffer_freed };
 
 struct Reply {
   Outcome outcome;
-  Word figure;       // Nanoseconds, the limit on shared memory, or the buffer's number.
-  Word is_worn_out;  // The checks' clock is about to run out, so a new process should take over.
+  Word figure;         // Nanoseconds, the limit on shared memory, or the buffer's number.
+  Word is_worn_out;    // The checks' clock is about to run out, so a new process should take over.
+  Word changed_count;  // The numbers of so many watched buffers follow.
 };
 
 template <class Item>
@@ -92,7 +97,7 @@ void receive(Items<Item>& items) {
 // A replay goes on, to meet the failure in CUDA's own words.
 void refuse(Outcome outcome, Word figure) {
   if (channel->is_replay()) return;
-  const Reply reply = {outcome, figure, false};
+  const Reply reply = {outcome, figure, false, 0};
   channel->send(&reply, sizeof reply);
   exit(0);
 }
@@ -103,7 +108,7 @@ void end_on(cudaError_t error) {
   exit(0);
 }
 
-char* place(const Buffer& buffer) {
+char* place(const Buffer& buffer, Digest& digest) {
   Entry memory = {};
   if (buffer.variable != kNone) {
     find_entry(buffer.variable, &memory);
@@ -112,11 +117,23 @@ char* place(const Buffer& buffer) {
     calls::name_array(memory.address, buffer.name);
   }
   char* const start = static_cast<char*>(memory.address) + buffer.lead_bytes;
-  if (!buffer.is_sent) return start;
-  channel->receive_array(buffer.bytes, [start](size_t offset, const char* piece, size_t bytes) {
+  if (buffer.way == not_sent) return start;
+  channel->receive_array(buffer.bytes, [&](size_t offset, const char* piece, size_t bytes) {
     end_on(cudaMemcpy(start + offset, piece, bytes, cudaMemcpyHostToDevice));
+    if (buffer.way == watched) digest.add(piece, bytes);
   });
   return start;
+}
+
+bool has_changed(const char* start, size_t total, const Digest& before) {
+  static char piece[Digest::kPieceBytes];
+  Digest now;
+  for (size_t done = 0; done < total; done += sizeof piece) {
+    const size_t bytes = total - done < sizeof piece ? total - done : sizeof piece;
+    cudaMemcpy(piece, start + done, bytes, cudaMemcpyDeviceToHost);
+    now.add(piece, bytes);
+  }
+  return now != before;
 }
 
 void send_from_device(const char* start, size_t total) {
@@ -178,37 +195,49 @@ void forget_last_call() {
 
 void serve(const Header& header) {
   Items<Buffer> buffers(header.buffer_count);
-  Items<Argument> arguments(header.argument_count);
+  Items<Word> positions(header.argument_count);
+  Items<Pointer> pointers(header.pointer_count);
   Items<Output> outputs(header.output_count);
   Items<char> values(header.argument_bytes), result(header.result_bytes);
   receive(buffers);
-  receive(arguments);
+  receive(positions);
+  receive(pointers);
   receive(outputs);
   receive(values);
 
   forget_last_call();
   const bool is_fresh = calls::begin_call();
   Items<char*> starts(header.buffer_count);
-  for (size_t i = 0; i < header.buffer_count; ++i) starts[i] = place(buffers[i]);
+  Items<Digest> digests(header.buffer_count);
+  for (size_t i = 0; i < header.buffer_count; ++i) starts[i] = place(buffers[i], digests[i] = {});
   Items<void*> addresses(header.argument_count);
-  for (size_t i = 0; i < header.argument_count; ++i) {
-    const Argument& argument = arguments[i];
-    addresses[i] = &values[argument.position];
-    if (argument.buffer == kNone) continue;
-    *static_cast<char**>(addresses[i]) = starts[argument.buffer] + argument.offset;
+  for (size_t i = 0; i < header.argument_count; ++i) addresses[i] = &values[positions[i]];
+  for (const Pointer& each : pointers) {
+    const char* const address = starts[each.buffer] + each.offset;
+    memcpy(&values[each.position], &address, sizeof address);
   }
 
   const Word began = nanoseconds_now();
   const bool may_free = header.entry != kNone && call(header, addresses.begin(), result.begin());
-  const Reply reply = {done, nanoseconds_now() - began, !is_fresh};
+  Reply reply = {done, nanoseconds_now() - began, !is_fresh, 0};
   if (may_free) refuse_if_freed(buffers, starts);
   if (!channel->is_replay()) {
     calls::end_call();
     fflush(stdout);
+    Items<Word> changed(header.buffer_count);
+    for (size_t i = 0; i < header.buffer_count; ++i) {
+      if (buffers[i].way == watched && has_changed(starts[i], buffers[i].bytes, digests[i])) {
+        changed[reply.changed_count++] = i;
+      }
+    }
     channel->send(&reply, sizeof reply);
+    channel->send(changed.begin(), reply.changed_count * sizeof(Word));
     channel->send(result.begin(), header.result_bytes);
     for (const Output& each : outputs) {
       send_from_device(starts[each.buffer] + each.offset, each.bytes);
+    }
+    for (size_t i = 0; i < reply.changed_count; ++i) {
+      send_from_device(starts[changed[i]], buffers[changed[i]].bytes);
     }
     channel->flush();
   }
