@@ -19,9 +19,8 @@ def measure() -> Iterator[Figure]:
     with session(OURS) as ours:
         early, late = _after(ours, range(_EARLY)), _after(ours, range(_EARLY, _LATE))
     for (name, unit), value in late.items():
-        bound = None if name == "the build cache" else 1.1
         title = f"After {_LATE} edits ÷ after {_EARLY}: {name}"
-        yield Figure(title, value, early[name, unit], at_most=bound, unit=unit)
+        yield Figure(title, value, early[name, unit], at_most=1.1, unit=unit)
 
 
 def _after(ours: Session, edits: range) -> dict[tuple[str, str], float]:

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import deque
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,13 @@ _IN_USE_SECONDS = 120
 
 _GROWTH_FILE = "growth"
 _BYTES_PER_MARK = 100_000
+
+DRAFTS_KEPT = 50
+"""So many cells of one kernel keep builds that nothing has used a second time."""
+
+_made_in_this_cell: deque[Path] = deque(maxlen=10_000)
+_drafts: deque[dict[Path, int | None]] = deque()
+"""For each earlier cell that built something: its entries, and when each was last used then."""
 
 
 class Usage(NamedTuple):
@@ -46,6 +54,7 @@ def account_for(new_entry: Path) -> None:
 
     The growth is the length of a file that any number of kernels can append to.
     """
+    _made_in_this_cell.append(new_entry)
     growth = cache_root() / _GROWTH_FILE
     with suppress(OSError):
         with growth.open("ab") as marks:
@@ -56,6 +65,18 @@ def account_for(new_entry: Path) -> None:
             _evict(down_to=LIMIT_BYTES * 8 // 10)
 
 
+def drop_old_drafts() -> None:
+    """Call it when a cell ends. A day of editing would otherwise fill the whole cache."""
+    made = [_made_in_this_cell.pop() for _ in range(len(_made_in_this_cell))]
+    if made:
+        _drafts.append({folder: _last_use(folder) for folder in made})
+    while len(_drafts) > DRAFTS_KEPT:
+        for folder, last_use in _drafts.popleft().items():
+            if _last_use(folder) == last_use:
+                shutil.rmtree(folder, ignore_errors=True)
+                _remove_if_empty(folder.parent)
+
+
 def _evict(down_to: int) -> None:
     total = 0
     for idle, folder in sorted((_idle_seconds(each), each) for each in _entry_folders()):
@@ -63,19 +84,27 @@ def _evict(down_to: int) -> None:
         if idle > _MAX_IDLE_SECONDS or (total > down_to and idle > _IN_USE_SECONDS):
             shutil.rmtree(folder, ignore_errors=True)
     for home in cache_root().glob("*/"):
-        if not any(home.glob("v*")):
-            shutil.rmtree(home, ignore_errors=True)
+        _remove_if_empty(home)
+
+
+def _remove_if_empty(home: Path) -> None:
+    if not any(home.glob("v*")):
+        shutil.rmtree(home, ignore_errors=True)
 
 
 def _entry_folders() -> list[Path]:
     return list(cache_root().glob("*/v*"))
 
 
-def _idle_seconds(folder: Path) -> float:
+def _last_use(folder: Path) -> int | None:
     try:
-        return time.time() - folder.stat().st_mtime
+        return folder.stat().st_mtime_ns
     except OSError:
-        return 0
+        return None
+
+
+def _idle_seconds(folder: Path) -> float:
+    return time.time() - last_use / 1e9 if (last_use := _last_use(folder)) else 0
 
 
 def _size(folder: Path) -> int:

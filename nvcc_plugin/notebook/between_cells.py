@@ -1,4 +1,4 @@
-"""Tells the waiting compilers when cells begin and end."""
+"""Tells the waiting compilers and the cache when cells begin and end."""
 
 from IPython.core.interactiveshell import InteractiveShell
 
@@ -18,6 +18,8 @@ def _began(_info: object = None) -> None:
 
 
 def _ended(_result: object = None) -> None:
+    from nvcc_plugin.cache import eviction
     from nvcc_plugin.targets.gpu import head_start
 
+    eviction.drop_old_drafts()
     head_start.cell_ended()

@@ -83,6 +83,21 @@ def test_the_least_recently_used_are_evicted(own_cache, monkeypatch):
     assert [entries[index].folder.exists() for index in (0, 1, 19)] == [True, False, True]
 
 
+def test_a_kernels_old_drafts_go_unless_they_were_used_again(own_cache):
+    before = cache.fetch(["from another kernel"], writing(b"x"))
+    eviction._made_in_this_cell.clear()
+    drafts = []
+    for index in range(eviction.DRAFTS_KEPT + 3):
+        drafts.append(cache.fetch([index], writing(b"x")))
+        eviction.drop_old_drafts()
+        eviction.drop_old_drafts()  # A cell that builds nothing does not count.
+        if index == 30:
+            cache.fetch([1], writing(b"made again"))
+    kept = [each.folder.exists() for each in (before, *drafts[:4])]
+    assert kept == [True, False, True, False, True]
+    assert len(list(cache_root().glob("*/"))) == eviction.DRAFTS_KEPT + 2
+
+
 def test_the_cache_is_private_and_clearing_it_spares_its_neighbours(own_cache, notebook):
     cache.fetch(["k"], writing(b"x"))
     assert cache_root().stat().st_mode & 0o077 == 0
