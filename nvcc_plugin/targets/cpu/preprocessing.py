@@ -7,7 +7,9 @@ from nvcc_plugin.build.dependencies import read_depfile
 from nvcc_plugin.files import read_text
 from nvcc_plugin.targets.cpu.prelude import Prelude
 from nvcc_plugin.targets.cpu.rewrite import (
+    has_statics_on_both_sides,
     merge_passes,
+    spell_out_qualifiers,
 )
 from nvcc_plugin.targets.cpu.unit import Unit
 
@@ -22,6 +24,8 @@ class Preprocessed(NamedTuple):
 def preprocess(unit: Unit, prelude: Prelude) -> Preprocessed:
     host = _one_pass(unit, prelude, "host", [])
     if not _asks_for_side(unit):
+        if has_statics_on_both_sides(host.text):
+            return host._replace(text=merge_passes(host.text, host.text)[0])
         return host
     macro = f"-D__CUDA_ARCH__={unit.settings.capability * 10}"
     text, conflicts = merge_passes(host.text, _one_pass(unit, prelude, "device", [macro]).text)
@@ -37,12 +41,13 @@ def _one_pass(unit: Unit, prelude: Prelude, name: str, macros: list[str]) -> Pre
     # Defined after the prelude, a user's macro such as `-DT=float` cannot break it.
     definitions, output = unit.scratch / f"{name}.h", unit.scratch / f"{name}.ii"
     words = [*unit.settings.macros(for_system=False), *macros]
+    words.append(f"-D__CUDA_ARCH_LIST__={unit.settings.capability * 10}")
     definitions.write_text("".join(map(_directive, words)), errors="surrogateescape")
     flags = [*unit.settings.cuda_flags, *prelude.preprocessor_flags, "-include", str(definitions)]
     log = unit.run_compiler(
         [*flags, "-E", "-x", "c++", *unit.reading_flags(name), "-o", str(output)]
     )
-    return Preprocessed(prelude.without_its_text(read_text(output)), log)
+    return Preprocessed(spell_out_qualifiers(prelude.without_its_text(read_text(output))), log)
 
 
 def _asks_for_side(unit: Unit) -> bool:

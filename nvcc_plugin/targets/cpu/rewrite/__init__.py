@@ -10,6 +10,12 @@ from nvcc_plugin.source.cpp.code import Code, Location
 from nvcc_plugin.source.cpp.declarators import after_template_heads
 from nvcc_plugin.source.cpp.functions import Function, is_constexpr
 from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.tokens import tokenize
+from nvcc_plugin.targets.cpu.rewrite.builtins import (
+    order_vector_elements,
+    pass_sizes_as_dim3,
+    spell_out_qualifiers,
+)
 from nvcc_plugin.targets.cpu.rewrite.host_code import hide_symbols
 from nvcc_plugin.targets.cpu.rewrite.kernels import refuse_lost_kernels, rewrite_kernel
 from nvcc_plugin.targets.cpu.rewrite.launches import rewrite_launches
@@ -19,7 +25,7 @@ from nvcc_plugin.targets.cpu.rewrite.library import (
     redirect_shared_memsets,
 )
 from nvcc_plugin.targets.cpu.rewrite.lockstep import functions_out_of_step
-from nvcc_plugin.targets.cpu.rewrite.passes import merge_passes
+from nvcc_plugin.targets.cpu.rewrite.passes import has_statics_on_both_sides, merge_passes
 from nvcc_plugin.targets.cpu.rewrite.progress import lanes_may_drift, mark_progress
 from nvcc_plugin.targets.cpu.rewrite.shared import rewrite_shared
 from nvcc_plugin.targets.cpu.rewrite.shared_size import count_shared
@@ -34,8 +40,10 @@ __all__ = [
     "Rewritten",
     "Style",
     "device_lines",
+    "has_statics_on_both_sides",
     "merge_passes",
     "rewrite",
+    "spell_out_qualifiers",
     "without_main",
 ]
 
@@ -81,6 +89,8 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
     _erase_qualifiers(code)
     refuse_lost_kernels(code, outline)
     rewrite_launches(code)
+    order_vector_elements(code, outline)
+    pass_sizes_as_dim3(code, outline)
     shared = rewrite_shared(code, outline)
     count_shared(code, outline, shared)
     redirect_library(code, outline, is_observed=style.is_observed)
@@ -101,13 +111,23 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
             code.insert_before(_specifiers_start(code, function), f"{attribute} ")
         if style.unrolls and function in on_device and function not in marked:
             unroll_loops(code, function)
-    text = _NVCC_PRAGMA.sub("", code.render())
-    return Rewritten(text, uses_volatile)
+    return Rewritten(_without_nvccs_pragmas(code.render()), uses_volatile)
 
 
 def device_lines(preprocessed: str) -> set[Location]:
     code = Code(preprocessed)
     return {code.location(index) for each in Outline(code).device_functions for index in each.span}
+
+
+def _without_nvccs_pragmas(text: str) -> str:
+    """A raw string may have lines that look like them."""
+    tokens = tokenize(text) if 'R"' in text and _NVCC_PRAGMA.search(text) else ()
+    strings = [each for each in tokens if each.kind == "string" and "\n" in each.text]
+
+    def kept(line: re.Match[str]) -> str:
+        return line[0] * any(each.start < line.start() < each.end for each in strings)
+
+    return _NVCC_PRAGMA.sub(kept, text)
 
 
 def _erase_qualifiers(code: Code) -> None:

@@ -19,6 +19,7 @@ from nvcc_plugin.source.cpp.declarators import (
 )
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.declared_types import keep_declared_types
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 
 TAG = "__nvcc_plugin_kernel"
@@ -55,6 +56,8 @@ def rewrite_kernel(code: Code, kernel: Function, *, uses_volatile: bool) -> None
         types = ", ".join(each.type for each in parameters)
         pointer = f"static_cast<{ENGINE}KernelPointer<{types}>>({name})"
         facts += f"{ENGINE}set_function(__kernel, {pointer}); "
+    values = (each.name for each in parameters if not each.is_reference)
+    keep_declared_types(code, (code.find_in(kernel.body, each) for each in values))
     references = [each.name for each in parameters if each.is_reference]
     names = "".join(f"{each.name}{each.pack} " for each in parameters)
     code.insert_before(

@@ -4,11 +4,13 @@ from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import Declaration
 from nvcc_plugin.source.cpp.declarators import (
     BEFORE_EXPRESSION,
+    qualified_start,
     split_at_commas,
     without_initializer,
 )
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.shadowing import not_hidden
 
 _LIBRARY = {
     "printf": f"{ENGINE}device_printf",
@@ -26,6 +28,23 @@ def redirect_library(code: Code, outline: Outline, *, is_observed: bool) -> None
     for name, replacement in (_OBSERVED_LIBRARY if is_observed else _LIBRARY).items():
         calls = [index for index in code.find_all(name) if outline.device_function_at(index)]
         _redirect(code, name, calls, replacement)
+        if name in ("malloc", "free"):
+            _redirect_values(code, outline, name, replacement)
+
+
+def _redirect_values(code: Code, outline: Outline, name: str, replacement: str) -> None:
+    """As in `Owner{malloc(16), free}`, unless the program has something else of that name."""
+    mentions = code.find_all(name)
+    if all(outline.function_at(each) for each in mentions):
+        uses = [each for each in mentions if outline.device_function_at(each)]
+        for index in not_hidden(code, uses):
+            is_last = code[index + 1] == ";" and code[index - 1] != ","
+            if is_last or code[index + 1] in (",", ")", "}"):
+                start = qualified_start(code, index)
+                is_library = code.words[start:index] in ([], ["::"], ["std", "::"])
+                if is_library and code[start - 1] in ("=", ",", "(", "{", "&", "return"):
+                    code.erase(range(start, index))
+                    code.replace(index, replacement)
 
 
 def redirect_shared_memsets(code: Code, shared_names: set[str]) -> None:
@@ -112,12 +131,19 @@ def redirect_new(code: Code, outline: Outline) -> None:
         index
         for index in code.find_all("new")
         if code[index - 1] != "operator" and code[index + 1] != "("
-        if outline.device_function_at(index)
+        if outline.device_function_at(index) or _initializes_a_member(code, outline, index)
     ]
     for index in uses:
         code.replace(index, f"new ({ENGINE}DeviceHeap{{}})")
     for declaration, operator in members if uses else ():
         _forward_new(code, declaration, operator)
+
+
+def _initializes_a_member(code: Code, outline: Outline, index: int) -> bool:
+    """That runs on the side of whoever makes the object."""
+    member = outline.declaration_at(index)
+    is_data = member is not None and member.parameters is None
+    return bool(member and is_data and member.scope.classes and not code.has(member.head, "static"))
 
 
 def _takes_only_a_size(code: Code, parameters: int) -> bool:

@@ -2,13 +2,13 @@
 
 A host function gets the host's body, device code gets the device's, and a __host__ __device__
 function chooses as it runs, and so do the lambdas in a host function. Outside functions, what only
-one text has is kept.
+one text has is kept: see one_sided.py.
 """
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,6 +22,7 @@ from nvcc_plugin.source.cpp.functions import (
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.constants import divide_constants
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.one_sided import set_apart
 
 _NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
 _QUALIFIERS = ("__host__", "__device__", "inline")
@@ -56,23 +57,30 @@ class _Piece:
         ]
 
     @property
+    def head(self) -> tuple[str, ...]:
+        """A function's, as far as two definitions of it must agree."""
+        span = self.function.head if self.function else ()
+        return _without_qualifiers(self.code, span)
+
+    @property
     def identity(self) -> tuple[Location, tuple[str, ...]]:
-        words = ["{"] if self.function else self.words
-        return self.location, tuple(word for word in words if word not in _QUALIFIERS)
+        return self.location, ("{",) if self.function else _without_qualifiers(self.code, self.span)
 
 
 def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]:
     """Also returns where the two declare different things, and the device's were taken."""
-    host_code, device_code = divide_constants(Code(host_text), Code(device_text))
+    host_code, device_code = divide_constants(*set_apart(Code(host_text), Code(device_text)))
     host, device = _pieces(host_code), _pieces(device_code)
     first, second = ([piece.identity for piece in pieces] for pieces in (host, device))
     parts = [max(map(_text_before_code, (host_code, device_code)), key=len)]
     conflicts = []
     i = k = 0
     for j, m in [*_matches(first, second), (len(host), len(device))]:
-        kept = device[k:m] or host[i:j]
-        parts += [piece.location.marker + piece.text + piece.following for piece in kept]
-        if i < j and k < m:
+        twins = {each.head: each for each in host[i:j] if each.function}
+        for piece in device[k:m] or host[i:j]:
+            twin = twins.get(piece.head) if k < m else None
+            parts += [piece.location.marker, _merge(twin or piece, piece), piece.following]
+        if i < j and k < m and _declarations(host[i:j]) != _declarations(device[k:m]):
             conflicts.append(device[k].location)
         if j < len(host):
             following = max(host[j].following, device[m].following, key=len)
@@ -80,6 +88,34 @@ def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]
         i, k = j + 1, m + 1
         process.checkpoint()
     return _NESTING_FLAG.sub(r"\1", "".join(parts)), conflicts
+
+
+def has_statics_on_both_sides(text: str) -> bool:
+    """Each side has its own, so even one text then has to be joined with itself."""
+    if "__host__" not in text or "static" not in text:
+        return False
+    code = Code(text)
+    return any(_has_statics(code, each) for each in Outline(code).functions if each.space == "both")
+
+
+def _has_statics(code: Code, function: Function) -> bool:
+    found = code.find_in(function.body, "static")
+    return any(code[index + 1] not in ("const", "constexpr") for index in found)
+
+
+def _declarations(pieces: Sequence[_Piece]) -> list[str]:
+    return [word for piece in pieces for word in piece.identity[1]]
+
+
+def _without_qualifiers(code: Code, span: Iterable[int]) -> tuple[str, ...]:
+    """Launch bounds too are only the device's concern."""
+    words, hidden_until = [], 0
+    for index in span:
+        if code[index] == "__launch_bounds__":
+            hidden_until = code.skip(index + 1)
+        if index >= hidden_until and code[index] not in _QUALIFIERS:
+            words.append(code[index])
+    return tuple(words)
 
 
 def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
@@ -107,9 +143,14 @@ def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterator[
 
 
 def _merge(host: _Piece, device: _Piece) -> str:
-    if not host.function or not device.function or host.words == device.words:
+    if not host.function or not device.function or host is device:
         return device.text
     space = device.function.space
+    space = "both" if space == "device" and host.function.space != "device" else space
+    if host.words == device.words and not (
+        space == "both" and _has_statics(host.code, host.function)
+    ):
+        return device.text
     # Kernels may call a constexpr function that has no qualifier.
     if space == "both" or (space == "host" and is_constexpr(device.code, device.function.head)):
         is_device = f"!__builtin_is_constant_evaluated() && {ENGINE}on_device()"

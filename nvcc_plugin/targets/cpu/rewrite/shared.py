@@ -19,15 +19,14 @@ from nvcc_plugin.source.cpp.declarators import (
     CLASS_KEYS,
     after_attributes,
     declared_names,
-    qualified_start,
     statement_around,
     without_initializer,
 )
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.statements import Statement, parse_block
+from nvcc_plugin.targets.cpu.rewrite.declared_types import keep_declared_types
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
-from nvcc_plugin.targets.cpu.rewrite.shadowing import BEFORE_CONDITION, not_hidden
 
 _VARIABLE_SIZE = (
     "the size of a __shared__ array must be a constant; otherwise declare it extern __shared__ "
@@ -65,6 +64,7 @@ def rewrite_shared(code: Code, outline: Outline) -> list[SharedVariable]:
         declaration = outline.declaration_at(index)
         for variable in found:
             code.replace(variable.name, variable.type)
+            _stand_in_until_bound(code, variable)
             # An `extern` may be repeated in its scope.
             scope = declaration.scope if declaration and variable.block is None else variable.block
             key = (scope, code[variable.name]) if variable.is_dynamic else variable
@@ -113,6 +113,14 @@ def _make_typedef(code: Code, statement: range) -> list[str]:
     return alignments
 
 
+def _stand_in_until_bound(code: Code, variable: SharedVariable) -> None:
+    """Its own declaration may go on to use it, as in `int keys[8], values[sizeof keys]`."""
+    rest = range(variable.name + 1, variable.declaration.stop)
+    for index in code.find_in(rest, code[variable.name]):
+        if code[index - 1] not in (".", "->", "::"):
+            code.replace(index, f"(*({variable.type}*)0)")
+
+
 def _reference(code: Code, variable: SharedVariable, alignments: list[str]) -> str:
     type_, name = variable.type, code[variable.name]
     reference = f" [[maybe_unused]] static thread_local {type_}& {name} = {ENGINE}"
@@ -128,46 +136,9 @@ def _reference(code: Code, variable: SharedVariable, alignments: list[str]) -> s
 
 
 def _keep_declared_types(code: Code, variables: Sequence[SharedVariable]) -> None:
-    """Whatever else the name may mean is left as it is, unless that is a reference."""
     first_of_name = {code[each.name]: each for each in reversed(variables) if each.block is None}
     candidates = [*first_of_name.values(), *(each for each in variables if each.block is not None)]
-    mentions = {
-        index
-        for variable in (candidates if code.find_all("decltype") else ())
-        for index in not_hidden(code, variable.mentions(code), lambda name: code[name - 1] == "&")
-    }
-    for index in mentions:
-        start = qualified_start(code, index)
-        is_operand = code.words[start - 2 : start] == ["decltype", "("] and code[index + 1] == ")"
-        if is_operand:
-            code.insert_before(start - 2, f" {ENGINE}Unreferenced<")
-            code.insert_after(index + 1, " > ")
-        elif code[index + 1] == ";" and _gives_its_type(code, start):
-            name = code.spell(range(start, index + 1))
-            code.insert_before(start, f"static_cast<{ENGINE}Unreferenced<decltype({name})>>(")
-            code.insert_after(index, ")")
-
-
-def _gives_its_type(code: Code, start: int) -> bool:
-    """Whether `decltype(auto)` is deduced from the expression that begins here."""
-    if code[start - 1] == "=":
-        return code.words[start - 6 : start - 2] == ["decltype", "(", "auto", ")"]
-    if code[start - 1] != "return":
-        return False
-    brace = code.enclosing(start)
-    while brace >= 0 and _opens_statement(code, brace):
-        brace = code.enclosing(brace)
-    while code[brace - 1] not in ("", ";", "{", "}", "=", "(", ","):
-        brace = min(brace - 1, code.partners.get(brace - 1, brace))
-        if code.words[brace : brace + 3] == ["decltype", "(", "auto"]:
-            return True
-    return False
-
-
-def _opens_statement(code: Code, brace: int) -> bool:
-    if code[brace - 1] == ")":
-        return code[code.partners.get(brace - 1, 0) - 1] in (*BEFORE_CONDITION, "catch")
-    return code[brace - 1] in (";", "{", "}", ":", "else", "do", "try")
+    keep_declared_types(code, (each.mentions(code) for each in candidates))
 
 
 def _lead_jumps_through(code: Code, outline: Outline, variables: Sequence[SharedVariable]) -> None:

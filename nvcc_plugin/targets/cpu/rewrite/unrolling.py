@@ -9,7 +9,7 @@ _PRAGMA = re.compile(r"#pragma unroll\b[ \t(]*(?:(\d+)[ \t)]*$)?", re.MULTILINE)
 _MOST_COPIES = 32
 
 # GCC warns that it ignores the pragma before a loop whose condition is more than a comparison.
-_NOT_IN_CONDITION = ("(", "&", "|", "?", ",", "{")
+_NOT_IN_CONDITION = ("(", "&", "|", "?", ",", "{", "and", "or", "not", "bitand", "bitor")
 
 
 def unroll_loops(code: Code, function: Function) -> None:

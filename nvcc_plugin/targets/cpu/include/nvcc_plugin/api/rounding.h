@@ -1,6 +1,8 @@
 // Intrinsics that name their rounding: arithmetic, conversions, and casts of bit patterns.
 #pragma once
 
+#include <type_traits>
+
 #include "nvcc_plugin/api/builtin.h"
 
 namespace nvcc_plugin {
@@ -64,6 +66,10 @@ inline Real to_real(Source source) {
   if (!down && nearest < exact) return next_toward(nearest, Real(__builtin_inf()));
   return nearest;
 }
+
+template <class Value>
+using IfInteger = typename std::enable_if<std::is_integral<Value>::value &&
+                                          !std::is_same<Value, bool>::value>::type;
 
 // Saturates. NaN becomes zero, or the top bit alone when either type has 64 bits.
 template <class Integer, Rounding kRounding, class Real>

@@ -3,6 +3,8 @@
 
 #include <time.h>
 
+#include <type_traits>
+
 #include "nvcc_plugin/api/builtin.h"
 #include "nvcc_plugin/engine/engine.h"
 
@@ -78,7 +80,34 @@ NVCC_PLUGIN_BUILTIN void __builtin_assume(bool) {}
     *address = value;                                                          \
   }
 
-NVCC_PLUGIN_LOAD(__ldg, )
+// Programs add a template for their own types, so this one is less special than theirs can be.
+template <class Pointer>
+inline __attribute__((always_inline, artificial)) auto __ldg(Pointer address) ->
+    typename std::decay<decltype(*address)>::type {
+  return *address;
+}
+
+// Such a template ends in these, which must win over it.
+#define NVCC_PLUGIN_LDG(Value) \
+  NVCC_PLUGIN_BUILTIN Value __ldg(const Value* address) { return *address; }
+#define NVCC_PLUGIN_LDG_EACH(Value, stem) \
+  NVCC_PLUGIN_LDG(Value) NVCC_PLUGIN_LDG(stem##2) NVCC_PLUGIN_LDG(stem##4)
+NVCC_PLUGIN_LDG(char)
+NVCC_PLUGIN_LDG_EACH(signed char, char)
+NVCC_PLUGIN_LDG_EACH(unsigned char, uchar)
+NVCC_PLUGIN_LDG_EACH(short, short)
+NVCC_PLUGIN_LDG_EACH(unsigned short, ushort)
+NVCC_PLUGIN_LDG_EACH(int, int)
+NVCC_PLUGIN_LDG_EACH(unsigned, uint)
+NVCC_PLUGIN_LDG_EACH(long, long)
+NVCC_PLUGIN_LDG_EACH(unsigned long, ulong)
+NVCC_PLUGIN_LDG_EACH(long long, longlong)
+NVCC_PLUGIN_LDG_EACH(unsigned long long, ulonglong)
+NVCC_PLUGIN_LDG_EACH(float, float)
+NVCC_PLUGIN_LDG_EACH(double, double)
+#undef NVCC_PLUGIN_LDG_EACH
+#undef NVCC_PLUGIN_LDG
+
 NVCC_PLUGIN_LOAD(__ldca, )
 NVCC_PLUGIN_LOAD(__ldcs, )
 NVCC_PLUGIN_LOAD(__ldlu, )

@@ -129,6 +129,13 @@ constexpr void refuse_if(bool is_constant_evaluated) {
   if (is_constant_evaluated) constant_depends_on_cuda_arch_which_needs_a_gpu();
 }
 
+// Ends the program if a function that only one pass defines is called from the other side.
+void check_side(bool is_on_device, const char* file, int line);
+
+constexpr void require_side(bool is_on_device, const char* file, int line) {
+  if (!__builtin_is_constant_evaluated()) check_side(is_on_device, file, line);
+}
+
 // `number` is 86 for sm_86.
 bool set_architecture(int number);
 
