@@ -152,13 +152,6 @@ PROBLEMS = {
         "This object was built by host code, so it points to the host's virtual table. Build it "
         "in a kernel, with new, and it will point to the device's.",
     ),
-    "host function": Problem(
-        "hazard",
-        "pointer to a host function",
-        "A kernel is given a function's address that host code took. If it calls that, a GPU "
-        "faults. Take the address in a kernel, or put it in a __device__ variable and fetch that "
-        "with cudaMemcpyFromSymbol.",
-    ),
     "host call": Problem(
         "bug",
         "call of a host function",

@@ -101,6 +101,7 @@ class Settings:
         flags += observed if self.is_observed else ["-O2"]
         if self.purpose == "sanitize" and not self.compiler.is_clang:
             flags.append("-fexpensive-optimizations")  # So that it fuses as the fast code does.
+        flags += self._indirect_call_flags
         if not self.is_apple:
             flags += SEPARATE_SECTIONS
         if self.flags.last("-default-stream") == "per-thread":
@@ -176,6 +177,16 @@ class Settings:
         """Those that steer system headers must come before them, and no others may."""
         words = self.flags.macros
         return [word for word in words if bool(_SYSTEM_MACRO.match(word[2:])) == for_system]
+
+    @property
+    def _indirect_call_flags(self) -> list[str]:
+        """These send calls through pointers to runtime/checks/sanitize/indirect_calls.cpp."""
+        is_x86_elf = self.compiler.machine.startswith("x86_64") and not self.is_apple
+        if self.purpose != "sanitize" or not is_x86_elf:
+            return []
+        if self.compiler.is_clang:
+            return ["-mretpoline-external-thunk"]
+        return ["-mindirect-branch=thunk-extern", "-mindirect-branch-register"]
 
     @property
     def _compiler_major(self) -> int:

@@ -175,6 +175,47 @@ CASE(host_pointer_only_carried) {
   REQUIRE(out->host_only == &own);
 }
 
+__global__ void count_down(int* out, const int* offset, bool has_offset, const int** kept) {
+  out[threadIdx.x] = -1 - int(threadIdx.x) / 2 + (has_offset ? *offset : 0);
+  if (threadIdx.x == 0) *kept = offset;
+}
+
+// Pairs of small negative ints have the high bits of an address of the system's.
+CASE(host_pointer_never_followed) {
+  int offset = 7, *out = managed(64);
+  const int** kept = managed<const int*>(1);
+  count_down<<<1, 64>>>(out, &offset, false, kept);
+  cudaDeviceSynchronize();
+  for (int i = 0; i < 64; ++i) REQUIRE(out[i] == -1 - i / 2);
+  REQUIRE(*kept == &offset);
+}
+
+__global__ void as_numbers(const int* data, void (*function)(int*), size_t* out) {
+  out[0] = size_t(data) / 2, out[1] = size_t(function) / 2;
+}
+
+CASE(host_addresses_keep_their_values) {
+  int own;
+  size_t* out = managed<size_t>(2);
+  as_numbers<<<1, 1>>>(&own, finish, out);
+  cudaDeviceSynchronize();
+  REQUIRE(out[0] == size_t(&own) / 2 && out[1] == size_t(finish) / 2);
+}
+
+__global__ void count_block(int* total) {
+  if (threadIdx.x + threadIdx.y + threadIdx.z == 0) atomicAdd(total, 1);
+}
+
+CASE(blocks_of_each_shape_after_each_other) {
+  const dim3 shapes[] = {{16, 16}, {256}, {1, 1, 64}, {1024}, {1, 1024}, {8, 8, 8}, {3}};
+  int* total = managed(1);
+  for (dim3 first : shapes) {
+    for (dim3 second : shapes) count_block<<<2, first>>>(total), count_block<<<2, second>>>(total);
+  }
+  cudaDeviceSynchronize();
+  REQUIRE(*total == 7 * 7 * 4);
+}
+
 CASE(odd_addresses) {
   unpack<<<1, 8>>>(on_device<Packed>(8), on_device(8));
   copy_word<<<1, 1>>>(on_device<char>(8), on_device(1));

@@ -96,6 +96,7 @@ void Block::run(unsigned long long index) {
   block_has_fibers = false;
   running_fiber = last_in_line = &stand_in_;
   stand_in_.is_exchanging = warp_is_exchanging = false;
+  threadIdx = {0, 0, 0};  // The last block's may lie outside this one.
   agreeing = 0;
   polls_ = polls_by_poller_ = 0;
   const RowRunner observed = grid_->observed_runner(index);

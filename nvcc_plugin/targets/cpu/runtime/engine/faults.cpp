@@ -11,7 +11,6 @@
 #include "allocations.h"
 #include "block.h"
 #include "grid.h"
-#include "host_pointers.h"
 #include "observer.h"
 #include "output.h"
 #include "protection.h"
@@ -41,15 +40,6 @@ events::Fault fault_of_this_thread(const char* detail) {
 
 [[noreturn]] void fail_on_address(void* address, bool is_known) {
   char detail[600];
-  const unsigned parameter = current_block->grid().host_pointer_parameter;
-  if (parameter && is_disguised_host_address(address)) {
-    snprintf(detail, sizeof detail,
-             "It used a pointer to host memory, passed as argument %u. A kernel cannot reach the "
-             "host's arrays or variables: allocate with cudaMalloc and copy with cudaMemcpy, or "
-             "use cudaMallocManaged. Use a __device__ variable by its name inside the kernel.",
-             host_pointer_parameter_of(current_block->grid().invocation, address));
-    raise_fault(Status::illegal_address, detail);
-  }
   char what[200] = "It used an invalid or misaligned address.";
   if (is_known && reinterpret_cast<uintptr_t>(address) < kPageBytes) {
     strcpy(what,

@@ -75,9 +75,6 @@ class Grid {
 
   bool is_child = false;
 
-  // The first parameter that was given host memory, counted from 1, or 0.
-  unsigned host_pointer_parameter = 0;
-
  private:
   void take_turn();
   bool give_up_turn();  // False if this OS thread did not have it.

@@ -7,7 +7,6 @@
 #include "children.h"
 #include "faults.h"
 #include "grid.h"
-#include "host_pointers.h"
 #include "kernel_command.h"
 #include "observer.h"
 #include "output.h"
@@ -143,7 +142,6 @@ class GridCommand : public KernelCommand {
   using KernelCommand::KernelCommand;
 
   bool run() override {
-    grid_.host_pointer_parameter = disguise_host_pointers(invocation);
     Lock lock(one_launch_at_a_time);
     if (sticky_fault() != Status::success) return true;  // The next sync reports it.
     KernelAccess access;
@@ -169,7 +167,6 @@ class GridCommand : public KernelCommand {
   void end() {
     grid_.kernel.may_poll = grid_.has_polled();
     end_grid(grid_, began_);
-    if (grid_.host_pointer_parameter) restore_stored_host_pointers(invocation);
     PendingLaunches::forget_device_launches();
   }
 

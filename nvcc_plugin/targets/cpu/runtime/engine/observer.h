@@ -64,6 +64,7 @@ class Observer {
 
   virtual void shared_reserved(void*, size_t) {}
   virtual void printed(unsigned /*arguments*/, uintptr_t /*code*/) {}  // By any block.
+  virtual void prints_string(const char*, uintptr_t /*code*/) {}
   virtual void block_began() {}
   virtual void block_paused() {}  // To let other blocks take a turn.
   virtual void block_faulted() {}

@@ -89,6 +89,31 @@ int count_conversions(const char* format) {
   return count;
 }
 
+void announce_strings(const char* format, va_list given, uintptr_t code) {
+  va_list arguments;
+  va_copy(arguments, given);
+  block_observer->prints_string(format, code);
+  while ((format = strchr(format, '%'))) {
+    bool is_long = false;
+    for (++format; *format && strchr("-+ #0123456789.*hlzjt", *format); ++format) {
+      if (*format == '*') (void)va_arg(arguments, int);
+      is_long |= strchr("lzjt", *format) != nullptr;
+    }
+    const char conversion = *format++;
+    if (!conversion || !strchr("%spcdiouxXeEfFgGaA", conversion)) break;
+    if (conversion == 's') {
+      block_observer->prints_string(va_arg(arguments, const char*), code);
+    } else if (strchr("eEfFgGaA", conversion)) {
+      (void)va_arg(arguments, double);
+    } else if (is_long || conversion == 'p') {
+      (void)va_arg(arguments, long long);
+    } else if (conversion != '%') {
+      (void)va_arg(arguments, int);
+    }
+  }
+  va_end(arguments);
+}
+
 }  // namespace
 
 Span block_output() {
@@ -118,11 +143,13 @@ int device_printf(unsigned line, const char* format, ...) {
   if (on_device()) {
     current_block->converge(
         line);  // A warp's lanes print one statement before any prints the next.
+    const auto code = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+    if (block_observer) announce_strings(format, arguments, code);
     if (!std::exchange(has_block_output, true)) block_text = new Text;
     append_formatted(*block_text, format, arguments);
     if (block_text->size() > kHeldOutputBytes) end_block_output();
     result = count_conversions(format);  // CUDA's printf returns the number of its arguments.
-    if (observer) observer->printed(result, uintptr_t(__builtin_return_address(0)));
+    if (observer) observer->printed(result, code);
   } else {
     result = vprintf(format, arguments);
   }

@@ -45,6 +45,11 @@ inline Span pages_around(Span bytes) {
   return {reinterpret_cast<char*>(start), end - start};
 }
 
+inline bool is_mapped(const void* address) {
+  const Span page = pages_around({static_cast<char*>(const_cast<void*>(address)), 1});
+  return msync(page.start, 1, MS_ASYNC) == 0;
+}
+
 // Zeroed pages that cost nothing until they are touched. Null on failure.
 inline char* map_pages(size_t size, int protection = PROT_READ | PROT_WRITE) {
   void* start = mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);

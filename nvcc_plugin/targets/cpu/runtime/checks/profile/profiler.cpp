@@ -6,6 +6,7 @@
 #include <map>
 
 #include "checks/access.h"
+#include "checks/observed/host_arguments.h"
 #include "checks/observed/image.h"
 #include "engine/block.h"
 #include "engine/grid.h"
@@ -157,6 +158,13 @@ Transition& connect(unsigned rank, uintptr_t code, Instruction instruction) {
   return worker->transitions.slot_for(from, code) = {code, from, calling_site(rank), to};
 }
 
+// For an address in no allocation. The counts of a kernel that a GPU would end mean nothing.
+bool is_hosts_argument(const char* address) {
+  return !engine::current_block->grid().invocation.bytes().contains(address) &&
+         !is_constant_data(address) && !engine::is_device_address(address) &&
+         host_parameter_near(address);
+}
+
 __attribute__((noinline)) void count_anew(Access access, Operation operation) {
   engine::Block& block = *engine::current_block;
   const bool is_shared = block.shared.span().contains(access.address);
@@ -164,6 +172,7 @@ __attribute__((noinline)) void count_anew(Access access, Operation operation) {
       is_shared ? &block.shared.nearest(access.address) : nullptr;
   const GlobalArray array = variable ? GlobalArray{variable->span, variable->element, true}
                                      : worker->arrays.at(access.address);
+  if (!array.span.start && is_hosts_argument(access.address)) fail_on_host_memory(access.address);
   if (!array.is_counted) return;
 
   const unsigned rank = engine::thread_rank(), lane = rank % warpSize;

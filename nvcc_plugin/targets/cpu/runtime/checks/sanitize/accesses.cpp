@@ -6,11 +6,11 @@
 #include "blame.h"
 #include "changes.h"
 #include "checks/access.h"
+#include "checks/observed/host_arguments.h"
 #include "checks/observed/image.h"
 #include "checks/streams/pending.h"
 #include "engine/block.h"
 #include "engine/grid.h"
-#include "engine/host_pointers.h"
 #include "engine/observer.h"
 #include "host_code.h"
 #include "per_thread.h"
@@ -89,28 +89,20 @@ __attribute__((noinline)) Tracked* find_memory(const Access& access, Manner mann
   }
   Tracked* memory = nearest_allocation(address);
   if (memory && memory->span.contains(address)) return usual = memory;
-  if (is_constant_data(address)) return memory && is_in_gap(*memory, address) ? memory : nullptr;
-  if (memory) {
+  if (is_constant_data(address)) {
+    if (memory && is_in_gap(*memory, address)) return memory;
+    if (!is_among_arguments(address)) return nullptr;
+  } else if (memory) {
     const engine::Span near = {memory->span.start - kNearBytes, memory->span.size + 2 * kNearBytes};
     if (engine::is_device_address(address)) return allocation_meant(address, usual);
-    if (near.contains(address)) return memory;
+    if (near.contains(address) && !host_parameter_near(address)) return memory;
   }
+  const bool is_hosts = engine::is_mapped(address);
   const Event event = {order::stamp(manner, site_of(access.code)), access.is_write};
-  Finding finding = {"host memory", event, {}, nullptr, address, access.size, true};
-  const bool is_nested_constant = host_code::is_disguised_constant(address) &&
-                                  !engine::current_block->grid().host_pointer_parameter;
-  if (engine::is_disguised_host_address(address) && !is_nested_constant) {
-    host_code::explain_fault(address);
-    report_finding(finding);  // The access itself traps.
-  } else if (is_nested_constant || engine::is_mapped(address)) {
-    report_fault(finding, engine::Status::illegal_address,
-                 "It followed a pointer to host memory, which it found in a struct or an array. "
-                 "Copying a pointer does not copy what it points to: allocate that with "
-                 "cudaMalloc too, or use cudaMallocManaged.");
-  } else {
-    finding.problem = "invalid address";
-    report_finding(finding);
-  }
+  const char* const problem = is_hosts ? "host memory" : "invalid address";
+  report_finding({problem, event, {}, nullptr, address, access.size, true});
+  // --sanitize goes on where it can, and an access to an invalid address traps by itself.
+  if (is_hosts && (!is_thorough || host_parameter_near(address))) fail_on_host_memory(address);
   return nullptr;
 }
 
@@ -276,6 +268,11 @@ __attribute__((noinline)) void fail_on_spin(uintptr_t code) {
 }
 
 }  // namespace
+
+void check_string(const char* text, uintptr_t code) {
+  if (!text || is_thread_state(text) || block_arguments.contains(text)) return;
+  find_memory({text, 1, false, false, true, code}, Manner::plain);
+}
 
 void begin_access_checks() {
   if (!places) places = new Place[kPlacesKept]();

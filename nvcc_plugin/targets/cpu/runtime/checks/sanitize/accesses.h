@@ -8,6 +8,9 @@ namespace nvcc_plugin::checks {
 // Where the running block's accesses to global memory are noted.
 extern __thread Footprint* block_footprint;
 
+// Ends the kernel if this string, which it is about to print, is in the host's memory.
+void check_string(const char* text, uintptr_t code);
+
 // Call as a block begins.
 void begin_access_checks();
 

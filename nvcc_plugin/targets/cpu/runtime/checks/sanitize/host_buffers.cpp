@@ -6,7 +6,6 @@
 #endif
 
 #include "budget.h"
-#include "engine/host_pointers.h"
 #include "findings.h"
 
 namespace nvcc_plugin::checks {

@@ -1,15 +1,15 @@
 #include "host_code.h"
 
 #include <string.h>
-#include <unwind.h>
 
+#include <map>
 #include <set>
 
 #include "budget.h"
 #include "checks/observed/image.h"
-#include "engine/host_pointers.h"
+#include "engine/observer.h"
 #include "findings.h"
-#include "host_functions.h"
+#include "indirect_calls.h"
 
 #ifdef __linux__
 extern "C" char __bss_start[], _end[];
@@ -21,6 +21,14 @@ namespace {
 struct DeviceMade : std::set<uintptr_t> {
   engine::Mutex mutex;
 };
+
+struct Suspect {
+  Site source;  // Where a kernel came by it.
+  bool is_virtual;
+};
+
+// The host's functions whose addresses the running kernels have been seen to get.
+struct Suspects : std::map<uintptr_t, Suspect> {};
 
 bool has_called;
 
@@ -41,12 +49,6 @@ uintptr_t word_at(const void* address) {
 
 // A program that is loaded low has addresses which could be any count or size.
 bool is_function(uintptr_t word) { return word > UINT32_MAX && address_in_file(word); }
-
-// Some linkers put strings and other constants among the functions.
-bool is_constant(uintptr_t word) {
-  return is_function(word) && can_unwind() &&
-         !_Unwind_FindEnclosingFunction(reinterpret_cast<void*>(word + 1));
-}
 
 bool is_in_device_variable(uintptr_t word) {
   const auto* const address = reinterpret_cast<const char*>(word);
@@ -89,26 +91,35 @@ void note_call_through_pointer() {
                  "fetch that with cudaMemcpyFromSymbol.");
 }
 
-void report_at(const char* problem, Site site, bool is_fault) {
+void report_fault_at(const char* problem, Site site) {
   Finding finding = {problem};
   finding.event.stamp.site = site;
-  finding.event.stamp.thread = engine::on_device() ? engine::thread_rank() : 0;
-  finding.is_fault = is_fault;
+  finding.event.stamp.thread = engine::thread_rank();
+  finding.is_fault = true;
   report_finding(finding);
 }
 
-void check_code(uintptr_t& word, const Access& access) {
+// `word` is the address of a function, or of a virtual table.
+void suspect(uintptr_t word, Site source) {
+  if (!indirect_calls::kCanBeWatched) return note_call_through_pointer();
+  indirect_calls::watch(true);
+  Suspects& suspects = engine::singleton<Suspects>();
+  if (is_function(word)) return void(suspects[word] = {source, false});
+  for (auto* entry = reinterpret_cast<const uintptr_t*>(word);
+       is_relocated_constant(entry) && is_function(*entry); ++entry) {
+    suspects[*entry] = {source, true};
+  }
+}
+
+void check_code(uintptr_t word, const Access& access) {
   if (!is_hosts(word)) return note_call_through_pointer();
   const Site site = site_of(access.code);
-  if (is_function(word)) {
-    if (host_functions::disguise(word, site)) return;
-    if (!is_constant(word)) report_at("host function", site, false);
-  } else if (!access.is_aggregate && access.size == sizeof word) {
-    // A kernel may copy a whole object, but it reads the virtual table alone only to call.
-    report_at("host object", site, true);
-    fail(true);
+  // A kernel may copy a whole object, but it reads the virtual table alone only to call.
+  if (is_function(word) || access.is_aggregate || access.size != sizeof word) {
+    return suspect(word, site);
   }
-  note_call_through_pointer();
+  report_fault_at("host object", site);
+  fail(true);
 }
 
 }  // namespace
@@ -116,7 +127,10 @@ void check_code(uintptr_t& word, const Access& access) {
 __attribute__((noinline)) void note_device_made(const char* start, size_t size) {
   for (size_t offset = 0; offset + sizeof(uintptr_t) <= size; offset += sizeof(uintptr_t)) {
     const uintptr_t word = word_at(start + offset);
-    if (!is_code(word)) continue;
+    // A copy of an address that the host gave is still the host's.
+    if (!is_code(word) || (engine::block_observer && engine::singleton<Suspects>().count(word))) {
+      continue;
+    }
     DeviceMade& made = engine::singleton<DeviceMade>();
     engine::Lock lock(made.mutex);
     made.insert(word);
@@ -130,7 +144,7 @@ void note_variable(engine::Span variable) {
 
 __attribute__((noinline)) void check_read(const Access& access) {
   if (reinterpret_cast<uintptr_t>(access.address) % sizeof(uintptr_t)) return;
-  auto* const words = reinterpret_cast<uintptr_t*>(const_cast<char*>(access.address));
+  const auto* const words = reinterpret_cast<const uintptr_t*>(access.address);
   for (size_t each = 0; each < access.size / sizeof *words; ++each) {
     if (is_code(words[each])) check_code(words[each], access);
   }
@@ -139,44 +153,34 @@ __attribute__((noinline)) void check_read(const Access& access) {
 bool has_called_through_pointer() { return has_called; }
 void forget_calls() { has_called = false; }
 
-void disguise_arguments(const engine::Grid& grid) {
+void note_arguments(const engine::Grid& grid) {
   const engine::Invocation& call = grid.invocation;
-  bool may_call = false;
   for (unsigned index = 1; index < call.count; ++index) {
-    auto* const words = static_cast<uintptr_t*>(call.arguments[index]);
+    const auto* const words = static_cast<const uintptr_t*>(call.arguments[index]);
     for (size_t each = 0; each < call.types[index].size / sizeof *words; ++each) {
       if (!is_code(words[each])) continue;
       if (grid.is_child || !is_hosts(words[each])) {
-        may_call = true;
-      } else if (!is_function(words[each])) {
-        words[each] = engine::disguised(words[each]);
-      } else if (!host_functions::disguise(words[each], grid.command.site)) {
-        if (call.types[index].size == sizeof *words) {
-          words[each] = engine::disguised(words[each]);
-        } else {
-          // The kernel may only hand this struct back to the host, which needs the true address.
-          if (!is_constant(words[each])) report_at("host function", grid.command.site, false);
-          may_call = true;
-        }
+        note_call_through_pointer();
+      } else {
+        suspect(words[each], grid.command.site);
       }
     }
   }
-  if (may_call) note_call_through_pointer();
 }
 
-bool is_disguised_constant(const void* address) {
-  return engine::is_disguised_host_address(address) && is_constant(engine::undisguised(address));
+void check_call(uintptr_t function) {
+  if (!engine::block_observer) return;
+  const Suspects& suspects = engine::singleton<Suspects>();
+  const auto found = suspects.find(function);
+  if (found == suspects.end() || !is_hosts(function)) return;
+  const auto [source, is_virtual] = found->second;
+  report_fault_at(is_virtual ? "host object" : "host call", source);
+  fail(is_virtual);
 }
 
-void explain_fault(const void* address) {
-  if (!engine::is_disguised_host_address(address) || is_disguised_constant(address)) return;
-  const uintptr_t meant = engine::undisguised(address);
-  if (is_function(meant)) {
-    if (const Site site = host_functions::source_of(meant)) report_at("host call", site, true);
-    fail(false);
-  }
-  const auto* const entry = reinterpret_cast<const char*>(meant);
-  if (is_relocated_constant(entry) && is_function(word_at(entry))) fail(true);
+void forget_suspects() {
+  engine::singleton<Suspects>().clear();
+  indirect_calls::watch(false);
 }
 
 }  // namespace nvcc_plugin::checks::host_code

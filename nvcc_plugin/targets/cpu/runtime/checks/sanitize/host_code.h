@@ -16,20 +16,20 @@ void note_device_made(const char* start, size_t size);
 void note_variable(engine::Span variable);
 
 // Call before a kernel reads a word of memory, or more. Ends the kernel if the word is a virtual
-// table of the host's. A function's address may never be called, so that is only made to trap.
+// table of the host's. A function's address may never be called, so that is only remembered.
 void check_read(const Access& access);
 
 // Whether a checked kernel may have called code that has no twin.
 bool has_called_through_pointer();
 void forget_calls();
 
-// Makes such words among a launch's arguments trap when they are used.
-void disguise_arguments(const engine::Grid& grid);
+// Remembers such words among a launch's arguments.
+void note_arguments(const engine::Grid& grid);
 
-// Whether it is a string or other constant of the host's, which was disguised as a function is.
-bool is_disguised_constant(const void* address);
+// Call before a call through a pointer. Ends the kernel if the host gave it that address.
+void check_call(uintptr_t function);
 
-// For a kernel's memory fault. Ends the kernel if that was the cause.
-void explain_fault(const void* address);
+// Call once no checked kernel is running.
+void forget_suspects();
 
 }  // namespace nvcc_plugin::checks::host_code

@@ -16,7 +16,6 @@
 #include "engine/turns.h"
 #include "host_buffers.h"
 #include "host_code.h"
-#include "host_functions.h"
 #include "locks.h"
 #include "marks.h"
 #include "per_thread.h"
@@ -96,7 +95,7 @@ class Sanitizer : public engine::Observer {
 
   void command_ended(const engine::Command& command) override {
     const bool is_kernel = command.kind == engine::Command::Kind::kernel;
-    if (is_kernel && --kernels_running == 0) host_functions::end_launch();
+    if (is_kernel) --kernels_running;
     pending::end(command);
   }
 
@@ -137,14 +136,12 @@ class Sanitizer : public engine::Observer {
   }
 
   bool handles_signal(int signal, void* address, void* context) override {
-    if (!engine::on_device()) return pending::handle_signal(signal, address, context);
-    host_code::explain_fault(address);
-    return false;
+    return !engine::on_device() && pending::handle_signal(signal, address, context);
   }
 
   bool grid_began(const engine::Grid& grid) override {
     engine::Lock turn(engine::checked_turn());
-    host_code::disguise_arguments(grid);
+    host_code::note_arguments(grid);
     const engine::RowRunner twin =
         budget::open_for(grid) ? twin_of(grid.invocation.run_row) : nullptr;
     if (!twin) return note_blind_spot(), false;
@@ -174,6 +171,7 @@ class Sanitizer : public engine::Observer {
     locks::forget();
     changes::end_grid(grid);
     grids_.erase(&grid);
+    if (grids_.empty()) host_code::forget_suspects();
   }
 
   void grid_synchronized() override { order::separate(); }
@@ -183,6 +181,8 @@ class Sanitizer : public engine::Observer {
   }
 
   void printed(unsigned arguments, uintptr_t code) override { printing::check(arguments, code); }
+
+  void prints_string(const char* text, uintptr_t code) override { check_string(text, code); }
 
   void block_began() override {
     begin_barrier_checks();

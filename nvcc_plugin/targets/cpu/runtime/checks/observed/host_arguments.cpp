@@ -1,0 +1,55 @@
+#include "host_arguments.h"
+
+#include <stdio.h>
+
+#include "engine/allocations.h"
+#include "engine/block.h"
+#include "engine/grid.h"
+
+namespace nvcc_plugin::checks {
+
+unsigned host_parameter_near(const void* address) {
+  const engine::Invocation& call = engine::current_block->grid().invocation;
+  const auto wanted = reinterpret_cast<uintptr_t>(address);
+  uintptr_t least_distance = uintptr_t{1} << 32;
+  unsigned nearest = 0;
+  for (unsigned index = 1; index < call.count; ++index) {
+    if (!call.types[index].is_data_pointer) continue;
+    const void* const pointer = *static_cast<void* const*>(call.arguments[index]);
+    const auto given = reinterpret_cast<uintptr_t>(pointer);
+    const uintptr_t distance = given > wanted ? given - wanted : wanted - given;
+    if (distance >= least_distance || !pointer) continue;
+    if (engine::is_reachable_by_kernels(pointer) || !engine::is_mapped(pointer)) continue;
+    least_distance = distance;
+    nearest = index;
+  }
+  return nearest;
+}
+
+bool is_among_arguments(const void* address) {
+  const engine::Invocation& call = engine::current_block->grid().invocation;
+  for (unsigned index = 1; index < call.count; ++index) {
+    const auto* const words = static_cast<void* const*>(call.arguments[index]);
+    for (size_t each = 0; each < call.types[index].size / sizeof *words; ++each) {
+      if (words[each] == address) return true;
+    }
+  }
+  return false;
+}
+
+void fail_on_host_memory(const void* address) {
+  char detail[400] =
+      "It followed a pointer to host memory, which it found in a struct or an array. Copying a "
+      "pointer does not copy what it points to: allocate that with cudaMalloc too, or use "
+      "cudaMallocManaged.";
+  if (const unsigned parameter = host_parameter_near(address)) {
+    snprintf(detail, sizeof detail,
+             "It used a pointer to host memory, passed as argument %u. A kernel cannot reach the "
+             "host's arrays or variables: allocate with cudaMalloc and copy with cudaMemcpy, or "
+             "use cudaMallocManaged. Use a __device__ variable by its name inside the kernel.",
+             parameter);
+  }
+  engine::raise_fault(engine::Status::illegal_address, detail);
+}
+
+}  // namespace nvcc_plugin::checks

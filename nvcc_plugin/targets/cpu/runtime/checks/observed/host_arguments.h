@@ -1,0 +1,17 @@
+// Explains a kernel's access to the host's memory by the argument that it came from.
+#pragma once
+
+namespace nvcc_plugin::checks {
+
+// The running kernel's parameter that points to host memory nearest to `address`, counted from 1.
+// It is 0 if none does.
+unsigned host_parameter_near(const void* address);
+
+// Whether an argument, or a member of one, is this very address. That is all that tells a constant
+// of the host's from one of the kernel's own.
+bool is_among_arguments(const void* address);
+
+// Ends the kernel, as a GPU would.
+[[noreturn]] void fail_on_host_memory(const void* address);
+
+}  // namespace nvcc_plugin::checks
