@@ -182,6 +182,11 @@ CASE(short_large_source) {
   cudaMemcpy(on_device(1 << 20), host, 4 << 20, cudaMemcpyHostToDevice);  // found: copy past the end of a host buffer
 }
 
+CASE(short_array_from_new) {
+  int* host = new int[25];
+  cudaMemcpy(host, on_device(26), 104, cudaMemcpyDeviceToHost);  // found: copy past the end of a host buffer
+}
+
 CASE(past_constant) { weigh<<<1, 1>>>(on_device(1), 3); }
 CASE(union_race) { exchange<<<1, 64>>>(on_device(64)); }
 CASE(product_of_unwritten) { dot<<<1, 32>>>(20, on_device(32)); }

@@ -5,6 +5,7 @@
 #include "grid.h"
 #include "observer.h"
 #include "output.h"
+#include "worker_state.h"
 
 __thread uint3 threadIdx;
 __thread uint3 blockIdx;
@@ -26,17 +27,21 @@ Observer* observer;
 
 namespace {
 
-constexpr size_t kHomeStackBytes = 1 << 20;
+enum Exit { kEntered, kFinished, kAbandoned };
 
 struct Worker {
   ~Worker();
   SignalStack signal_stack;
   Block block;
+  std::vector<std::pair<void (*)(void*), void*>> states;
 };
 
 __thread Worker* this_worker;
 
-Worker::~Worker() { this_worker = nullptr; }
+Worker::~Worker() {
+  for (const auto& [destroy, slot] : states) destroy(slot);
+  this_worker = nullptr;
+}
 
 unsigned lanes_between(int first, int end) {
   const auto below = [](int lane) { return lane <= 0 ? 0 : lane >= 32 ? ~0U : (1U << lane) - 1; };
@@ -63,6 +68,11 @@ Block& Block::of_this_thread() {
   return this_worker->block;
 }
 
+void at_worker_exit(void (*destroy)(void*), void* slot) {
+  Block::of_this_thread();
+  this_worker->states.emplace_back(destroy, slot);
+}
+
 void Block::work_on(Grid& grid) {
   grid_ = &grid;
   running_arguments = grid.invocation.arguments;
@@ -70,21 +80,30 @@ void Block::work_on(Grid& grid) {
   blockDim = grid.configuration.block;
   thread_count_ = blockDim.x * blockDim.y * blockDim.z;
   warp_count_ = (thread_count_ + kLanes - 1) / kLanes;
-  home_stack_ = {static_cast<char*>(__builtin_frame_address(0)) - kHomeStackBytes, kHomeStackBytes};
   shared.begin_launch(grid.kernel, grid.configuration.dynamic_shared_bytes);
   current_block = this;
-  if (sigsetjmp(exit_, 0) == 0) {
-    for (BlockRange range; (range = grid.take_blocks()).first < range.end;) {
-      for (auto index = range.first; index < range.end && !grid.is_aborted(); ++index) run(index);
-    }
-  } else {
-    for (Path& path : paths) path.depth = 0;
-    end_block();
+  switch (sigsetjmp(exit_, 0)) {
+    case kEntered:
+      if (!home_stack_.reserve(1)) {
+        raise_fault(Status::launch_out_of_resources,
+                    "The system has no room for a thread's stack.");
+      }
+      home_stack_.enter([] { current_block->run_blocks(); });
+    case kAbandoned:
+      for (Path& path : paths) path.depth = 0;
+      end_block();
   }
   current_block = nullptr;
 }
 
-void Block::abandon() { siglongjmp(exit_, 1); }
+void Block::run_blocks() {
+  for (BlockRange range; (range = grid_->take_blocks()).first < range.end;) {
+    for (auto index = range.first; index < range.end && !grid_->is_aborted(); ++index) run(index);
+  }
+  siglongjmp(exit_, kFinished);
+}
+
+void Block::abandon() { siglongjmp(exit_, kAbandoned); }
 
 void Block::run(unsigned long long index) {
   if (index < gridDim.x) {
@@ -167,7 +186,7 @@ void Block::start_fibers() {
 
 uint64_t Block::fingerprint_of_thread(const void* frame) const {
   const bool is_home = !block_has_fibers || running_fiber == home_;
-  return mixed(0, frame, is_home ? home_stack_.end() : stacks_.top(running_fiber - fibers_));
+  return mixed(0, frame, is_home ? home_stack_.top(0) : stacks_.top(running_fiber - fibers_));
 }
 
 uint64_t Block::fingerprint() const {
@@ -175,7 +194,7 @@ uint64_t Block::fingerprint() const {
   for (unsigned rank = 0; rank < thread_count_; ++rank) {
     const Fiber& fiber = fibers_[rank];
     if (!(warps_[rank / kLanes].alive >> fiber.lane & 1)) continue;
-    const char* top = &fiber == home_ ? home_stack_.end() : stacks_.top(rank);
+    const char* top = &fiber == home_ ? home_stack_.top(0) : stacks_.top(rank);
     const char* bottom = Stacks::bottom(fiber.context);
     // The running thread's context is stale, but its registers are among the frames above this one.
     if (&fiber == running_fiber) bottom = static_cast<char*>(stall_watch_.frame);

@@ -1,6 +1,6 @@
 // Runs the threads of one block at a time on one OS thread.
 //
-// Threads run back to back on the caller's stack until one has to wait. That one keeps the stack,
+// Threads run back to back on the home stack until one has to wait. That one keeps the stack,
 // and each later one gets a fiber. A warp then runs, lowest lane first, until all of its lanes
 // wait; only then does the scheduler look at what they wait for.
 #pragma once
@@ -86,13 +86,17 @@ class Block {
   const Fiber& fiber(unsigned rank) const { return fibers_[rank]; }
   unsigned thread_count() const { return thread_count_; }
   bool owns_stack(const void* address) const {
-    return home_stack_.contains(address) || stacks_.span().contains(address);
+    return home_stack_.span().contains(address) || stacks_.span().contains(address);
   }
 
   bool stacks_overflowed_at(const void* address) const {
     constexpr size_t kDeepestStackBytes = 16 << 20;
-    const Span deepest = {home_stack_.end() - kDeepestStackBytes, kDeepestStackBytes};
+    const Span deepest = {home_stack_.span().end() - kDeepestStackBytes, kDeepestStackBytes};
     return owns_stack(address) || (deepest.contains(address) && !is_device_address(address));
+  }
+
+  bool is_past_stacks(const void* address) const {
+    return home_stack_.is_past_top(address) || stacks_.is_past_top(address);
   }
 
   // Equal for two moments at which all threads hold the same values at the same places.
@@ -107,6 +111,7 @@ class Block {
   Path paths[kMaxThreads];
 
  private:
+  [[noreturn]] void run_blocks();
   void run(unsigned long long index);
   void end_block();
   void start_fibers();
@@ -123,7 +128,7 @@ class Block {
   [[noreturn]] void report_deadlock();
 
   Warp* warp_ = nullptr;
-  Fiber* home_ = nullptr;  // The thread that kept the caller's stack.
+  Fiber* home_ = nullptr;  // The thread that kept the home stack.
   Grid* grid_ = nullptr;
   RowRunner run_row_ = nullptr;
 
@@ -134,8 +139,9 @@ class Block {
   unsigned polls_ = 0;
   bool was_polling_ = false;
   dim3 numbered_for_ = {0, 0, 0};
-  Span home_stack_;
-  Stacks stacks_;
+  // Not the caller's, whose frames the overrun of a local array would reach.
+  Stacks home_stack_{kHomeStackBytes};
+  Stacks stacks_{kFiberStackBytes};
   StallWatch stall_watch_;
   sigjmp_buf exit_;
   Exchange exchanges_[kLanes];

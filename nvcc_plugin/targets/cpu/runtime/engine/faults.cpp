@@ -46,6 +46,8 @@ events::Fault fault_of_this_thread(const char* detail) {
            "It followed a null pointer. Was the memory allocated, and did cudaMalloc succeed?");
   } else if (is_known && current_block->shared.span().contains(address)) {
     strcpy(what, "It went far out of the bounds of its shared memory.");
+  } else if (is_known && current_block->is_past_stacks(address)) {
+    strcpy(what, "It went far past the end of a local array.");
   } else if (is_known && current_block->stacks_overflowed_at(address)) {
     strcpy(what, "Its stack overflowed: look for endless recursion or a huge local array.");
   } else if (is_known) {

@@ -38,6 +38,7 @@ constexpr long long kTimePerCredit = 8;
 constexpr long long kMostIdleCredit = 4 * kMillisecond;
 constexpr long long kFixedCost = 10'000;  // Two system calls and a signal.
 constexpr size_t kBytesPerNanosecond = 32;
+constexpr size_t kTriedAtOnce = 64;
 
 class ClosablePages {
  public:
@@ -75,10 +76,12 @@ class ClosablePages {
     if (--users_ > 0) return;
     earn();
     if (credit_ < kFixedCost) return;
-    size_t kept = 0;
-    for (const char* end : open_ends_) {
-      const auto found = by_end_.find(end);
-      if (found != by_end_.end() && !close(found->second)) open_ends_[kept++] = end;
+    // Only the latest are tried, or each launch would cost as much as there are allocations.
+    const size_t count = open_ends_.size();
+    size_t kept = count > kTriedAtOnce ? count - kTriedAtOnce : 0;
+    for (size_t index = kept; index < count; ++index) {
+      const auto found = by_end_.find(open_ends_[index]);
+      if (found != by_end_.end() && !close(found->second)) open_ends_[kept++] = found->first;
     }
     open_ends_.resize(kept);
   }

@@ -7,8 +7,6 @@
 namespace nvcc_plugin::engine {
 namespace {
 
-// A GPU thread may have 512 KB of local memory. The rest is for the C library.
-constexpr size_t kStackBytes = 576 << 10;
 constexpr size_t kSmallestStackBytes = 64 << 10;
 
 // Stacks a whole number of pages apart would all compete for the same few cache sets.
@@ -25,13 +23,14 @@ bool Stacks::reserve(unsigned count) {
   if (span_.start) munmap(span_.start, span_.size);
   span_ = {};
   count_ = 0;
-  for (size_t bytes = kStackBytes; bytes >= kSmallestStackBytes; bytes /= 3) {
+  for (size_t bytes = bytes_each_; bytes >= kSmallestStackBytes; bytes /= 3) {
     stride_ = bytes + kStaggerBytes;
     const size_t size = round_up(2 * kPageBytes + count * stride_, kPageBytes);
     char* start = map_pages(size);
     if (!start) continue;
     // A guard for each stack would exceed the system's limit on mappings when cores are many.
     mprotect(start, kPageBytes, PROT_NONE);
+    mprotect(start + size - kPageBytes, kPageBytes, PROT_NONE);
 #ifdef MADV_NOHUGEPAGE
     madvise(start, size, MADV_NOHUGEPAGE);
 #endif
@@ -40,6 +39,17 @@ bool Stacks::reserve(unsigned count) {
     return true;
   }
   return false;
+}
+
+void Stacks::enter(void (*entry)()) const {
+  Context caller = {}, first = {};
+#ifdef NVCC_PLUGIN_UCONTEXT
+  ucontext_t unused;
+  caller.stack = &unused;
+#endif
+  prepare(first, 0, entry);
+  switch_context({&caller, &first});
+  __builtin_unreachable();
 }
 
 #ifdef NVCC_PLUGIN_UCONTEXT

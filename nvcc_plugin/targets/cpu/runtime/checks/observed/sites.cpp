@@ -6,6 +6,7 @@
 
 #include "checks/access.h"
 #include "engine/block.h"
+#include "engine/worker_state.h"
 #include "image.h"
 
 namespace nvcc_plugin::checks {
@@ -59,8 +60,7 @@ Site look_up(uintptr_t code, Site caller) {
 }
 
 Calls& calls_of_this_thread() {
-  if (!worker_sites) worker_sites = new WorkerSites();
-  return worker_sites->calls[engine::thread_rank()];
+  return engine::worker_state(worker_sites).calls[engine::thread_rank()];
 }
 
 }  // namespace

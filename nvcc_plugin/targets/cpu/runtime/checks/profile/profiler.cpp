@@ -11,6 +11,7 @@
 #include "engine/block.h"
 #include "engine/grid.h"
 #include "engine/observer.h"
+#include "engine/worker_state.h"
 #include "layouts.h"
 #include "tracer.h"
 #include "transitions.h"
@@ -73,7 +74,7 @@ class Profiler : public engine::Observer {
   }
 
   void block_began() override {
-    if (!worker) worker = new Worker;
+    engine::worker_state(worker);
     const auto launch = __atomic_load_n(&launch_, __ATOMIC_RELAXED);
     if (std::exchange(worker->launch, launch) != launch) worker->arrays.forget();
     worker->trace = tracer_.trace_of(engine::current_block->grid());

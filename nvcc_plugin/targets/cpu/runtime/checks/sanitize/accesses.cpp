@@ -43,9 +43,12 @@ struct Place {
 
 // By the address of the code. Callbacks are at least 4 bytes apart.
 constexpr unsigned kPlacesKept = 512;
-__thread Place* places;
+struct Places {
+  Place at[kPlacesKept];
+};
+__thread Places* places;
 
-Place& place_of(const Access& access) { return places[access.code / 4 % kPlacesKept]; }
+Place& place_of(const Access& access) { return places->at[access.code / 4 % kPlacesKept]; }
 
 Site site_at(Place& place, uintptr_t code) {
   const Site caller = calling_site(running_rank());
@@ -275,7 +278,7 @@ void check_string(const char* text, uintptr_t code) {
 }
 
 void begin_access_checks() {
-  if (!places) places = new Place[kPlacesKept]();
+  engine::worker_state(places);
   forget_calls();
   const engine::Grid& grid = engine::current_block->grid();
   block_arguments = grid.invocation.bytes();

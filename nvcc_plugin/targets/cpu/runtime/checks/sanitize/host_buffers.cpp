@@ -1,79 +1,117 @@
 #include "host_buffers.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#include <unistd.h>
-#endif
-
-#include "budget.h"
+#include "engine/observer.h"
 #include "findings.h"
 
 namespace nvcc_plugin::checks {
 namespace {
 
-#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+// The sizes of live blocks, by their first address. It takes no lock, since malloc is called from
+// anywhere, and so leaves out a block whose bucket is full.
+class BlockSizes {
+ public:
+  void add(const void* start, size_t size) {
+    remove(start);  // A library may have freed the last block there.
+    const Key key = key_of(start);
+    if (!key.tag || size == 0 || size > UINT32_MAX) return;
+    for (uint64_t& entry : buckets_[key.bucket]) {
+      uint64_t vacant = 0;
+      if (!load(entry) && __atomic_compare_exchange_n(&entry, &vacant, key.tag << 32 | size, false,
+                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+        return;
+      }
+    }
+  }
 
-// What glibc keeps before each block. A block may also use the first word of the next header.
-struct Header {
-  size_t previous_size;
-  size_t size_and_flags;
+  void remove(const void* start) {
+    if (uint64_t* entry = find(start)) __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
+  }
 
-  size_t size() const { return size_and_flags & ~size_t{7}; }
-  bool is_mapped_alone() const { return previous_size == 0 && (size_and_flags & 7) == 2; }
+  // 0 if it is unknown.
+  size_t size_at(const void* start) {
+    const uint64_t* entry = find(start);
+    return entry ? load(*entry) & UINT32_MAX : 0;
+  }
+
+ private:
+  static constexpr size_t kAlignment = 16;
+  static constexpr size_t kBuckets = 4096;
+
+  // The two together give the address. The tag is 0 if they cannot.
+  struct Key {
+    uint64_t tag;
+    size_t bucket;
+  };
+
+  static Key key_of(const void* start) {
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    const uint64_t tag = address / kAlignment / kBuckets;
+    if (address % kAlignment || tag > UINT32_MAX) return {};
+    return {tag, (address / kAlignment ^ tag) % kBuckets};
+  }
+
+  static uint64_t load(const uint64_t& entry) { return __atomic_load_n(&entry, __ATOMIC_RELAXED); }
+
+  uint64_t* find(const void* start) {
+    const Key key = key_of(start);
+    for (uint64_t& entry : buckets_[key.bucket]) {
+      if (key.tag && load(entry) >> 32 == key.tag) return &entry;
+    }
+    return nullptr;
+  }
+
+  uint64_t buckets_[kBuckets][4];
 };
 
-constexpr size_t kSmallestPage = 4096;
+BlockSizes block_sizes;
 
-// In a whole run.
-constexpr long long kHeapSteps = 500'000;
-constexpr long long kThoroughHeapSteps = 100'000'000;
-
-// Blocks lie end to end from the start of the heap, so a walk finds the one that holds an address.
-engine::Span block_in_heap(const char* address) {
-  char* const end = static_cast<char*>(sbrk(0));
-  static char* const start = end - mallinfo2().arena;
-  static const bool is_glibcs = engine::is_mapped(start);
-  if (!is_glibcs || address < start || address >= end) return {};
-  static thread_local long long steps_left = is_thorough ? kThoroughHeapSteps : kHeapSteps;
-  for (char* at = start; at + sizeof(Header) < end && --steps_left > 0;) {
-    const size_t size = reinterpret_cast<const Header*>(at)->size();
-    if (size < sizeof(Header) || size % sizeof(Header) || size >= size_t(end - at)) break;
-    const engine::Span block = {at + sizeof(Header), size - sizeof(size_t)};
-    if (block.contains(address)) return block;
-    at += size;
-  }
-  return {};
+[[maybe_unused]] void* noted(void* start, size_t size) {
+  if (engine::observer) block_sizes.add(start, size);
+  return start;
 }
 
-engine::Span block_holding(char* address) {
-  if (const engine::Span block = block_in_heap(address); block.start) return block;
-  if (reinterpret_cast<uintptr_t>(address) % kSmallestPage != sizeof(Header)) return {};
-  const Header& header = reinterpret_cast<const Header*>(address)[-1];
-  const bool is_block = header.is_mapped_alone() && header.size() % kSmallestPage == 0 &&
-                        header.size() > 0 && engine::is_mapped(address + header.size() / 2);
-  return is_block ? engine::Span{address, header.size() - sizeof(Header)} : engine::Span{};
+[[maybe_unused]] void* forgotten(void* start) {
+  if (engine::observer) block_sizes.remove(start);
+  return start;
 }
-
-#else
-
-engine::Span block_holding(char*) { return {}; }
-
-#endif
 
 }  // namespace
 
 size_t check_host_buffer(engine::Span bytes, bool is_write, Site site) {
-  // Another thread may be changing the heap, so a walk counts only if a second agrees.
-  const engine::Span block = block_holding(bytes.start);
-  if (!block.start || bytes.end() <= block.end()) return bytes.size;
-  if (block_holding(bytes.start).end() != block.end()) return bytes.size;
+  const size_t size = block_sizes.size_at(bytes.start);
+  if (size == 0 || bytes.size <= size) return bytes.size;
   Tracked buffer;
-  buffer.span = block;
+  buffer.span = {bytes.start, size};
   buffer.kind = "host";
   Finding finding = {"host overrun", {{}, is_write}, {}, &buffer, bytes.start, bytes.size};
   finding.event.stamp.site = site;
   report_finding(finding);
-  return block.end() - bytes.start;
+  return size;
 }
+
+#ifdef __ELF__
+
+// These are weak, since a program may wrap the same functions.
+#define NVCC_PLUGIN_WRAPPER(Result, name, ...)  \
+  extern "C" Result __real_##name(__VA_ARGS__); \
+  extern "C" __attribute__((weak)) Result __wrap_##name(__VA_ARGS__)
+
+NVCC_PLUGIN_WRAPPER(void*, malloc, size_t size) { return noted(__real_malloc(size), size); }
+
+NVCC_PLUGIN_WRAPPER(void*, calloc, size_t count, size_t size) {
+  return noted(__real_calloc(count, size), count * size);
+}
+
+NVCC_PLUGIN_WRAPPER(void*, realloc, void* start, size_t size) {
+  return noted(__real_realloc(forgotten(start), size), size);
+}
+
+NVCC_PLUGIN_WRAPPER(void, free, void* start) { __real_free(forgotten(start)); }
+
+// new and new[]. Their blocks come back through free(), by way of engine/heap.cpp.
+NVCC_PLUGIN_WRAPPER(void*, _Znwm, size_t size) { return noted(__real__Znwm(size), size); }
+NVCC_PLUGIN_WRAPPER(void*, _Znam, size_t size) { return noted(__real__Znam(size), size); }
+
+#endif
 
 }  // namespace nvcc_plugin::checks

@@ -1,4 +1,7 @@
 // Finds copies that run past the end of a block from malloc or new.
+//
+// The linker sends the program's own calls of those through this file, which notes each size: see
+// targets/cpu/linking.py.
 #pragma once
 
 #include "checks/observed/sites.h"
@@ -6,8 +9,8 @@
 
 namespace nvcc_plugin::checks {
 
-// `bytes` are in memory that CUDA does not know. It sees only what glibc's main heap holds, and
-// the large blocks that glibc maps by themselves. Returns how many lie within their block.
+// `bytes` are in memory that CUDA does not know. Only those that begin a block are checked. Returns
+// how many lie within it.
 size_t check_host_buffer(engine::Span bytes, bool is_write, Site site);
 
 }  // namespace nvcc_plugin::checks

@@ -97,7 +97,7 @@ void separate() {
 bool is_running_out() { return clock > UINT32_MAX / 2; }
 
 void begin_block(uint32_t number) {
-  if (!this_block) this_block = new BlockOrder();
+  engine::worker_state(this_block);
   ++clock;
   this_block->number = number;
   this_block->has_fenced = false;

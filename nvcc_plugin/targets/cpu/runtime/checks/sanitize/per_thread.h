@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/block.h"
+#include "engine/worker_state.h"
 
 namespace nvcc_plugin::checks {
 
@@ -16,17 +17,22 @@ inline void set_running_rank(unsigned rank) {
 }
 
 template <class State>
-inline __thread State* states;
+struct ByRank {
+  State of[engine::kMaxThreads];
+};
+
+template <class State>
+inline __thread ByRank<State>* states;
 
 // Call as a block begins, so that no access need test for it.
 template <class State>
 void ready_states() {
-  if (!states<State>) states<State> = new State[engine::kMaxThreads]();
+  engine::worker_state(states<State>);
 }
 
 template <class State>
 NVCC_PLUGIN_ALWAYS_INLINE State& state_of(size_t rank = running_rank()) {
-  return states<State>[rank];
+  return states<State>->of[rank];
 }
 
 // A hash of the basic blocks that a thread has entered since its last shuffle.

@@ -9,6 +9,7 @@
 
 #include "engine/block.h"
 #include "engine/observer.h"
+#include "engine/worker_state.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -46,6 +47,10 @@ struct TrackedTable {
 };
 
 struct SharedTable {
+  ~SharedTable() {
+    for (auto& [start, memory] : by_start) memory.shadow.clear();
+  }
+
   std::map<const char*, Tracked> by_start;
   std::vector<Tracked*> used;
 };
@@ -205,8 +210,7 @@ Tracked* nearest_allocation(const void* address) {
 }
 
 Tracked& nearest_shared(const void* address) {
-  if (!shared_table) shared_table = new SharedTable;
-  for (Tracked* memory : shared_table->used) {
+  for (Tracked* memory : engine::worker_state(shared_table).used) {
     if (memory->span.contains(address)) return *memory;
   }
   const engine::SharedVariable& variable = engine::current_block->shared.nearest(address);
