@@ -13,6 +13,9 @@ from nvcc_plugin.program.events import Event, of_kind
 from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.source.project import Project
 
+_USED = PROBLEMS["uninitialised"].kind
+_UNUSED = PROBLEMS["uninitialised but unused"].kind
+
 
 def read_findings(events: Sequence[Event], binary: Path, project: Project) -> tuple[Finding, ...]:
     found = [
@@ -40,10 +43,12 @@ def read_findings(events: Sequence[Event], binary: Path, project: Project) -> tu
         if event["problem"] == "uninitialised" or PROBLEMS[event["problem"]].rank == "idiom":
             possible_symptoms.add(key)
     races = [each for each in folded.values() if each.kind.endswith(" race")]
+    used = {(each.kernel, each.place) for each in folded.values() if each.kind == _USED}
     kept = [
         finding
         for known, finding in folded.items()
         if known not in possible_symptoms or not any(_is_part_of(race, finding) for race in races)
+        if finding.kind != _UNUSED or (finding.kernel, finding.place) not in used
     ]
     return tuple(sorted(kept, key=lambda finding: finding.severity != "error"))
 

@@ -40,8 +40,8 @@ PROBLEMS = {
     "uninitialised but unused": Problem(
         "idiom",
         "unused read of uninitialised memory",
-        "This thread {touches}, which nothing has written. That is harmless if the "
-        "value is dropped, as it seems to be: other values there gave the block the same results.",
+        "This thread {touches}, which nothing has written. That is harmless only if the "
+        "value is dropped, and the checks saw no sure use of it.",
     ),
     "uninitialised copy": Problem(
         "idiom",

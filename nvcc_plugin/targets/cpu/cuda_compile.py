@@ -76,7 +76,12 @@ def _style(unit: Unit, text: str) -> Style:
     unrolls = not (settings.is_observed or settings.compiler.is_clang)  # Clang does so unasked.
     host_attribute = "" if keeps_level else unoptimized
     return Style(
-        settings.is_observed, host_attribute, unoptimized, unrolls=unrolls, is_twin=unit.is_twin
+        settings.is_observed,
+        host_attribute,
+        unoptimized,
+        unrolls=unrolls,
+        is_twin=unit.is_twin,
+        watches_host=settings.purpose == "sanitize" and not unit.is_twin,
     )
 
 

@@ -16,8 +16,8 @@ from nvcc_plugin.targets.protocol import Object, Program
 
 _PROGRAM = "program"
 
-# runtime/checks/sanitize/host_buffers.cpp notes the sizes of the blocks that these give.
-_ALLOCATORS = ("malloc", "calloc", "realloc", "free", "_Znwm", "_Znam")
+# See runtime/checks/sanitize/wrappers.h.
+_WATCHED = ("malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "fwrite")
 
 
 def link(
@@ -60,7 +60,7 @@ def _link_flags(settings: Settings) -> list[str]:
     flags += [f"-l{name}" for name in given.values("-l") if not is_nvidia_library(name)]
     flags += [word for each in given.values("-Xlinker") for word in ("-Xlinker", each)]
     if settings.purpose != "profile" and not settings.is_apple:
-        flags += [f"-Wl,--wrap={name}" for name in _ALLOCATORS]
+        flags += [f"-Wl,--wrap={name}" for name in _WATCHED]
     return flags
 
 

@@ -154,9 +154,7 @@ class Settings:
         """These call the runtime's own `__tsan_*` functions; ThreadSanitizer is not linked."""
         calls = int(self.is_observed)
         steps = "bb,no-prune,trace-pc" if self.compiler.is_clang else "trace-pc"
-        coverage = [f"-fsanitize-coverage={steps}"] if self.is_observed else []
-        if self.purpose == "profile":
-            coverage.append("-fsanitize-coverage=trace-cmp")
+        coverage = [f"-fsanitize-coverage={steps},trace-cmp"] if self.is_observed else []
         if self.compiler.is_clang:
             options = ["distinguish-volatile", "instrument-read-before-write"]
             options.append(f"instrument-func-entry-exit={calls}")

@@ -186,9 +186,17 @@ def test_few_accesses_are_all_checked_however_long_the_computation(notebook, on_
     assert "out-of-bounds write" in cell.text
 
 
-def test_a_trial_prints_nothing(notebook, on_cpu):
-    run = run_program(notebook, "accepted", "--args absent_lanes_are_dropped_without_a_branch")
-    assert run.output.count("sum 20") == 5
+def test_sanitize_warns_of_a_read_whose_use_it_cannot_see(notebook, on_cpu):
+    notebook.ok("""%%cuda --sanitize --result run
+        __global__ void peek(int* out) {
+          __shared__ int staged[2];
+          staged[threadIdx.x] = 1;
+          const int other = staged[threadIdx.x + 1];
+          out[blockIdx.x] = blockIdx.x + 1 == gridDim.x ? other : 0;
+        }
+        int main() { int* out; cudaMalloc(&out, 160); peek<<<40, 1>>>(out); }""")
+    (finding,) = notebook.variables["run"].findings
+    assert (finding.kind, finding.place.line) == ("unused read of uninitialised memory", 5)
 
 
 @pytest.mark.parametrize(

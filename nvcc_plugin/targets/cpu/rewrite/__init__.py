@@ -56,6 +56,8 @@ class Style:
     unrolls: bool = False
     """Whether to pass `#pragma unroll` on."""
     is_twin: bool = False
+    watches_host: bool = False
+    """Whether host code is instrumented too."""
     """Whether this is the checked twin of a plain run, whose lanes make each access together."""
 
 
@@ -92,7 +94,7 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
         expose_constant_tables(code, outline, symbols)
     register_instances(code, outline)
     hide_symbols(code, outline, symbols)
-    if style.host_attribute and (style.is_observed or uses_volatile):
+    if style.host_attribute and (style.is_observed or uses_volatile) and not style.watches_host:
         style = replace(style, host_attribute=f"{style.host_attribute} {_UNINSTRUMENTED}")
     for function in outline.functions:
         if function.space == "kernel":

@@ -1,4 +1,5 @@
 // Correct uses of streams, none of which may raise a finding.
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <thread>
@@ -113,6 +114,16 @@ CASE(file_beside_pending_half) {
   cudaMemcpyAsync(host, device, 6000, cudaMemcpyDeviceToHost);
   rewind(file);
   REQUIRE(fread(host + 1500, 4, 1500, file) == 1500);
+}
+
+CASE(socket_beside_pending_half) {
+  constexpr int kBytes = 10'000;
+  char* host = reinterpret_cast<char*>(pinned(kBytes));
+  int *device = on_device(kBytes), ends[2];
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  cudaMemcpyAsync(host + kBytes, device, kBytes, cudaMemcpyDeviceToHost);
+  REQUIRE(send(ends[0], host, kBytes, 0) == kBytes);
+  REQUIRE(recv(ends[1], host + 2 * kBytes, kBytes, MSG_WAITALL) == kBytes);
 }
 
 CASE(events_and_the_default_stream_order_streams) {

@@ -72,11 +72,21 @@ __global__ void sum_wrongly_selected(int* out) {
   if (threadIdx.x == 0) printf("sum %d\n", value);
 }
 
-__global__ void peek(int* out) {
-  __shared__ int staged[2];
-  staged[threadIdx.x] = 1;
-  const int other = staged[threadIdx.x + 1];  // found by used_by_last_block: uninitialised read
-  out[blockIdx.x] = blockIdx.x + 1 == gridDim.x ? other : 0;
+__global__ void sum_partly_staged(int count, int* out) {
+  __shared__ int staged[64];
+  if (threadIdx.x < count) staged[threadIdx.x] = 1;
+  for (int distance = 32; distance > 0; distance /= 2) {
+    __syncthreads();
+    if (threadIdx.x < distance)
+      staged[threadIdx.x] += staged[threadIdx.x + distance];  // found by tail_of_tile: uninitialised read
+  }
+  if (threadIdx.x == 0) *out = staged[0];
+}
+
+__global__ void sum_all(const int* values, int count, int* out) {
+  int sum = 0;
+  for (int i = 0; i < count; ++i) sum += values[i];  // found by sum_past_the_copy: uninitialised read
+  *out = sum;
 }
 
 __global__ void dot(int count, int* out) {
@@ -168,7 +178,7 @@ CASE(partial_by_one) { sum<<<1, 31>>>(on_device(1)); }
 CASE(partial_half_warp) { sum<<<1, 16>>>(on_device(1)); }
 CASE(absent_source) { broadcast<<<1, 8>>>(on_device(8)); }
 CASE(wrong_selection) { sum_wrongly_selected<<<1, 20>>>(on_device(1)); }
-CASE(used_by_last_block) { peek<<<40, 1>>>(on_device(40)); }
+CASE(tail_of_tile) { sum_partly_staged<<<1, 64>>>(50, on_device(1)); }
 CASE(wide_printf) { print_wide<<<1, 1>>>(); }
 CASE(long_printf) { print_long<<<300, 256>>>(); }
 
@@ -190,6 +200,13 @@ CASE(short_array_from_new) {
 CASE(past_constant) { weigh<<<1, 1>>>(on_device(1), 3); }
 CASE(union_race) { exchange<<<1, 64>>>(on_device(64)); }
 CASE(product_of_unwritten) { dot<<<1, 32>>>(20, on_device(32)); }
+
+CASE(sum_past_the_copy) {
+  int* values;
+  cudaMalloc(&values, 128);
+  cudaMemset(values, 0, 32);
+  sum_all<<<1, 1>>>(values, 32, on_device(1));
+}
 
 CASE(search_of_input_never_copied) {
   int* values;

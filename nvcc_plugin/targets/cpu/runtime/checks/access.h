@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/system.h"
+
 namespace nvcc_plugin::checks {
 
 struct Access {
@@ -14,6 +16,20 @@ struct Access {
   bool is_aggregate;  // A struct, an array or a packed field, whose alignment is unknown.
   uintptr_t code;     // The return address of the callback.
 };
+
+// A plain access by any code, observed or not. It may be dealt with at once, and otherwise goes to
+// sort_out(), which callbacks.cpp defines and which calls one of the next three.
+template <size_t Size, bool IsWrite>
+void on_plain_access(const char* address, uintptr_t code);
+
+template <size_t Size, bool IsWrite>
+void sort_out(const char* address, uintptr_t code);
+
+// The thread of an observed block has used its own state, which lies in `bytes`.
+void on_own_state(engine::Span bytes, uintptr_t code);
+
+// Host code is instrumented too, under --sanitize.
+void on_host_access(const Access& access);
 
 // Each is called only by a thread of an observed block, and just before the event.
 // Accesses to a thread's own state are left out.

@@ -29,15 +29,31 @@ inline __attribute__((always_inline)) void report(const void* address, size_t si
                                                   void* caller) {
   const auto code = reinterpret_cast<uintptr_t>(caller);
   if (is_volatile && engine::on_device()) meet_at_volatile(address, is_write, code);
-  if (!engine::block_observer || size == 0 || is_thread_state(address)) return;
-  on_access({static_cast<const char*>(address), size, is_write, is_volatile, is_aggregate, code});
+  if (size == 0) return;
+  const Access access = {
+      static_cast<const char*>(address), size, is_write, is_volatile, is_aggregate, code};
+  if (!engine::block_observer) return on_host_access(access);
+  const engine::Span own = thread_state_around(address);
+  own.size ? on_own_state(own, code) : on_access(access);
+}
+
+template <size_t Size, bool IsWrite, bool IsVolatile>
+NVCC_PLUGIN_ALWAYS_INLINE void report_scalar(const void* address, void* caller) {
+  if (IsVolatile) return report(address, Size, IsWrite, true, false, caller);
+  on_plain_access<Size, IsWrite>(static_cast<const char*>(address),
+                                 reinterpret_cast<uintptr_t>(caller));
 }
 
 }  // namespace
 
+template <size_t Size, bool IsWrite>
+__attribute__((noinline, flatten)) void sort_out(const char* address, uintptr_t code) {
+  report(address, Size, IsWrite, false, false, reinterpret_cast<void*>(code));
+}
+
 #define NVCC_PLUGIN_ACCESS(name, size, is_write, is_volatile)                         \
   __attribute__((flatten)) void __tsan_##name##size(void* address) {                  \
-    report(address, size, is_write, is_volatile, false, __builtin_return_address(0)); \
+    report_scalar<size, is_write, is_volatile>(address, __builtin_return_address(0)); \
   }                                                                                   \
   void __tsan_unaligned_##name##size(void* address) {                                 \
     report(address, size, is_write, is_volatile, true, __builtin_return_address(0));  \

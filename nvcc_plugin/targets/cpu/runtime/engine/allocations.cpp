@@ -29,6 +29,15 @@ Allocation holding(const ByStart& all, const void* address) {
   return found && Span{found->start, found->size}.contains(address) ? *found : Allocation{};
 }
 
+size_t alignment_of(const Allocation& allocation) {
+  if (allocation.kind == MemoryKind::heap) return kHeapAlignment;
+  return allocation.has_own_pages ? system_page_bytes() : kAllocationAlignment;
+}
+
+size_t room_for(const Allocation& allocation) {
+  return round_up(allocation.size, allocation.has_own_pages ? system_page_bytes() : 1);
+}
+
 struct Table {
   Mutex mutex;
   Regions regions;
@@ -40,10 +49,9 @@ struct Table {
   size_t heap_limit = 8 << 20;
 
   // The checks watch the host's use of memory by the page, so that is best not shared.
-  size_t alignment_for(MemoryKind kind) const {
-    if (kind == MemoryKind::heap) return kHeapAlignment;
-    const bool gets_own_pages = kind != MemoryKind::device && by_start.size() < kMostWithOwnPages;
-    return gets_own_pages ? system_page_bytes() : kAllocationAlignment;
+  bool has_pages_for(MemoryKind kind) const {
+    const bool is_host_visible = kind == MemoryKind::managed || kind == MemoryKind::pinned;
+    return is_host_visible && by_start.size() < kMostWithOwnPages;
   }
 
   size_t* counter_for(const Allocation& allocation) {
@@ -87,7 +95,7 @@ bool release_if(void* start, bool (*is_wanted)(const Allocation&)) {
     if (table->reservations.count(allocation.start)) {
       drop_contents(allocation);
     } else if (allocation.kind != MemoryKind::registered) {
-      table->regions.give_back(allocation.start, allocation.size);
+      table->regions.give_back(allocation.start, room_for(allocation));
     }
   }
   if (observer) observer->released(allocation);
@@ -118,7 +126,8 @@ void* allocate(size_t size, MemoryKind kind, unsigned flags) {
                          : bytes ? device().global_memory
                                  : SIZE_MAX / 2;
     if (size > limit || (bytes && *bytes + size > limit)) return nullptr;
-    allocation.start = table->regions.take(size, table->alignment_for(kind),
+    allocation.has_own_pages = table->has_pages_for(kind);
+    allocation.start = table->regions.take(room_for(allocation), alignment_of(allocation),
                                            is_heap || kind == MemoryKind::device);
     if (!allocation) return nullptr;
     if (bytes) *bytes += size;

@@ -85,9 +85,11 @@ class Block {
   Grid& grid() const { return *grid_; }
   const Fiber& fiber(unsigned rank) const { return fibers_[rank]; }
   unsigned thread_count() const { return thread_count_; }
-  bool owns_stack(const void* address) const {
-    return home_stack_.span().contains(address) || stacks_.span().contains(address);
+  Span stacks_around(const void* address) const {
+    if (home_stack_.span().contains(address)) return home_stack_.span();
+    return stacks_.span().contains(address) ? stacks_.span() : Span{};
   }
+  bool owns_stack(const void* address) const { return stacks_around(address).size; }
 
   bool stacks_overflowed_at(const void* address) const {
     constexpr size_t kDeepestStackBytes = 16 << 20;

@@ -108,7 +108,6 @@ events::Error describe(Status status) {
 Status sticky_fault() { return Status{__atomic_load_n(&sticky_status, __ATOMIC_ACQUIRE)}; }
 
 bool record_fault(Status status, const events::Fault& fault) {
-  if (block_observer) block_observer->block_faulted();
   int none = 0;
   if (!__atomic_compare_exchange_n(&sticky_status, &none, static_cast<int>(status), false,
                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {

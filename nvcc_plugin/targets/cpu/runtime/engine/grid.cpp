@@ -86,14 +86,28 @@ void Grid::abort() {
   barrier_released_.wake_all();
 }
 
+bool Grid::is_sample(unsigned long long block, unsigned stride) const {
+  if (block + 1 == block_count) return true;
+  if (stride == 0) return false;
+  const dim3 size = configuration.grid;
+  const unsigned row = block / size.x, x = block % size.x, y = row % size.y, z = row / size.y;
+  const auto is_outer = [](unsigned at, unsigned count) {
+    return count > 1 && (at == 0 || at + 1 == count);
+  };
+  return (is_outer(x, size.x) || is_outer(y, size.y) || is_outer(z, size.z)) &&
+         (x + y + z) % stride == 0;
+}
+
 RowRunner Grid::observed_runner(unsigned long long block) {
-  const bool is_observed = __atomic_load_n(&is_observed_, __ATOMIC_RELAXED);
-  if (!is_observed && !(takes_turns_ && block + 1 == block_count)) return give_up_turn(), nullptr;
+  const bool is_observed = __atomic_load_n(&is_observed_, __ATOMIC_ACQUIRE);
+  if (!is_observed && !(takes_turns_ && is_sample(block, sample_stride_)))
+    return give_up_turn(), nullptr;
   if (takes_turns_ && !has_turn) take_turn();
   if (const RowRunner runner = observer->choose_runner(*this, block)) return runner;
+  if (takes_turns_ && is_observed) sample_stride_ = observer->sample_stride(*this);
   give_up_turn();
   Lock lock(mutex_);
-  __atomic_store_n(&is_observed_, false, __ATOMIC_RELAXED);
+  __atomic_store_n(&is_observed_, false, __ATOMIC_RELEASE);
   if (recruited_ < core_count() && has_blocks_left()) recruit(core_count() - recruited_);
   return nullptr;
 }
@@ -101,6 +115,11 @@ RowRunner Grid::observed_runner(unsigned long long block) {
 void Grid::take_turn() {
   checked_turn().lock();
   has_turn = true;
+}
+
+void Grid::resume_turn() {
+  take_turn();
+  if (block_observer) block_observer->block_resumed();
 }
 
 bool Grid::give_up_turn() {

@@ -34,6 +34,9 @@ class Grid {
   // The code in which the observer follows this block, or null if it does not.
   RowRunner observed_runner(unsigned long long block);
 
+  // The last block, and one in `stride` of those on the faces of a grid with two or three axes.
+  bool is_sample(unsigned long long block, unsigned stride) const;
+
   bool takes_turns() const { return takes_turns_; }
 
   void abort();
@@ -48,7 +51,7 @@ class Grid {
   void step_aside(Wait wait) {
     const bool had_turn = give_up_turn();
     wait();
-    if (had_turn) take_turn();
+    if (had_turn) resume_turn();
   }
 
   void wait_for_all_blocks();
@@ -58,7 +61,7 @@ class Grid {
       __atomic_store_n(&has_polled_, true, __ATOMIC_RELAXED);
     }
   }
-  bool has_polled() const { return has_polled_; }
+  bool has_polled() const { return __atomic_load_n(&has_polled_, __ATOMIC_RELAXED); }
 
   // A block has polled for so long that it may be waiting for the host or for another stream.
   void note_stall();
@@ -77,6 +80,7 @@ class Grid {
 
  private:
   void take_turn();
+  void resume_turn();
   bool give_up_turn();  // False if this OS thread did not have it.
   void recruit(unsigned count);
   void release_barrier_if_complete();
@@ -88,6 +92,7 @@ class Grid {
   bool has_polled_ = false;
   bool is_stalled_ = false;
   bool has_synchronized_ = false;  // Since an observed block last passed the grid's barrier.
+  unsigned sample_stride_ = 0;
   unsigned chunk_ = 1;
   bool is_aborted_ = false;
 

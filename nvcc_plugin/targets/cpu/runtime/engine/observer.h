@@ -59,27 +59,27 @@ class Observer {
   virtual void grid_ended(const Grid&) {}
 
   // The code in which to observe this block, or null to leave it unobserved. Once it has been null,
-  // only the grid's last block is offered.
+  // only the blocks that Grid::is_sample() picks with this stride are offered.
   virtual RowRunner choose_runner(const Grid&, unsigned long long /*block*/) = 0;
+  virtual unsigned sample_stride(const Grid&) { return 0; }
 
   virtual void shared_reserved(void*, size_t) {}
   virtual void printed(unsigned /*arguments*/, uintptr_t /*code*/) {}  // By any block.
   virtual void prints_string(const char*, uintptr_t /*code*/) {}
   virtual void block_began() {}
   virtual void block_paused() {}  // To let other blocks take a turn.
-  virtual void block_faulted() {}
+  virtual void block_resumed() {}
   virtual void block_ended() {}
   virtual void barrier_released() {}
   virtual void warp_synchronized(unsigned /*warp*/, unsigned /*lanes*/) {}
   virtual void tile_synchronized(unsigned /*first*/, unsigned /*count*/) {}
   virtual void fenced() {}
   virtual void polled() {}
-  virtual long long read_clock() { return now(); }
 };
 
 extern Observer* observer;
 
-// The observer, while this OS thread runs a block that it observes. It may clear this to stop.
+// The observer, while this OS thread runs a block that it observes.
 extern __thread Observer* block_observer;
 
 inline bool checking_memory() { return observer && observer->checks_memory(); }

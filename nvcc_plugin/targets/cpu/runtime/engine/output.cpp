@@ -116,10 +116,6 @@ void announce_strings(const char* format, va_list given, uintptr_t code) {
 
 }  // namespace
 
-Span block_output() {
-  return has_block_output ? Span{block_text->data(), block_text->size()} : Span{};
-}
-
 void end_block_output() {
   const auto row = blockIdx.y + 1ULL * gridDim.y * blockIdx.z;
   singleton<HeldOutput>().add(blockIdx.x + gridDim.x * row, *block_text);

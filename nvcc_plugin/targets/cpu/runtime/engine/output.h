@@ -8,7 +8,6 @@ namespace nvcc_plugin::engine {
 // Whether the block on this OS thread has printed.
 extern __thread bool has_block_output;
 
-Span block_output();
 void end_block_output();
 
 // Puts the output of the grid's blocks in their order.

@@ -30,7 +30,6 @@ class Pool {
     while (count--) has_vacancy_.wake_one();
     for (; idle_ < vacancies_; ++idle_) {
       if (!spawn()) return false;
-      ++helpers_;
     }
     return true;
   }
@@ -49,11 +48,6 @@ class Pool {
       }
     }
     return true;
-  }
-
-  unsigned helpers() {
-    Lock lock(mutex_);
-    return helpers_;
   }
 
   void wake_waiters() {
@@ -101,7 +95,6 @@ class Pool {
   std::vector<Job> jobs_;
   unsigned vacancies_ = 0;
   unsigned idle_ = 0;
-  unsigned helpers_ = 0;
 };
 
 unsigned count_cores() {
@@ -119,8 +112,6 @@ unsigned core_count() {
   static const unsigned count = count_cores();
   return count;
 }
-
-unsigned helper_count() { return singleton<Pool>().helpers(); }
 
 bool ask_for_helpers(Grid& grid, unsigned count) {
   if (singleton<Pool>().ask(grid, count)) return true;

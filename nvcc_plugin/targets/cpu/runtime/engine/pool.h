@@ -8,9 +8,6 @@ class Grid;
 // The cores that this process may use.
 unsigned core_count();
 
-// The OS threads that have been started to run blocks.
-unsigned helper_count();
-
 // Has `count` more threads call grid.work(). False if the system refuses some, which for a
 // cooperative grid is a fault.
 bool ask_for_helpers(Grid& grid, unsigned count);

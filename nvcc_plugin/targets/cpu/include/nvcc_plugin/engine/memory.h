@@ -23,6 +23,7 @@ struct Allocation {
   unsigned flags = 0;                    // The caller's own.
   const char* symbol = nullptr;          // The variable's name, if it is one.
   const ElementType* element = nullptr;  // What the variable holds, if that is known.
+  bool has_own_pages = false;
 
   explicit operator bool() const { return start != nullptr; }
 };

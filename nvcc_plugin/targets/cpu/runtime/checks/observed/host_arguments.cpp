@@ -8,18 +8,35 @@
 
 namespace nvcc_plugin::checks {
 
+namespace {
+
+// Null unless this parameter points to the host's memory.
+const void* host_pointer(const engine::Invocation& call, unsigned index) {
+  if (!call.types[index].is_data_pointer) return nullptr;
+  const void* const pointer = *static_cast<void* const*>(call.arguments[index]);
+  const bool is_hosts =
+      pointer && !engine::is_reachable_by_kernels(pointer) && engine::is_mapped(pointer);
+  return is_hosts ? pointer : nullptr;
+}
+
+}  // namespace
+
+bool has_host_parameter(const engine::Invocation& call) {
+  for (unsigned index = 1; index < call.count; ++index) {
+    if (host_pointer(call, index)) return true;
+  }
+  return false;
+}
+
 unsigned host_parameter_near(const void* address) {
   const engine::Invocation& call = engine::current_block->grid().invocation;
   const auto wanted = reinterpret_cast<uintptr_t>(address);
   uintptr_t least_distance = uintptr_t{1} << 32;
   unsigned nearest = 0;
   for (unsigned index = 1; index < call.count; ++index) {
-    if (!call.types[index].is_data_pointer) continue;
-    const void* const pointer = *static_cast<void* const*>(call.arguments[index]);
-    const auto given = reinterpret_cast<uintptr_t>(pointer);
+    const auto given = reinterpret_cast<uintptr_t>(host_pointer(call, index));
     const uintptr_t distance = given > wanted ? given - wanted : wanted - given;
-    if (distance >= least_distance || !pointer) continue;
-    if (engine::is_reachable_by_kernels(pointer) || !engine::is_mapped(pointer)) continue;
+    if (distance >= least_distance || !given) continue;
     least_distance = distance;
     nearest = index;
   }

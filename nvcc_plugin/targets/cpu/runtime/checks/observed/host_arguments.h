@@ -1,7 +1,11 @@
 // Explains a kernel's access to the host's memory by the argument that it came from.
 #pragma once
 
+#include <nvcc_plugin/engine/kernel.h>
+
 namespace nvcc_plugin::checks {
+
+bool has_host_parameter(const engine::Invocation& call);
 
 // The running kernel's parameter that points to host memory nearest to `address`, counted from 1.
 // It is 0 if none does.

@@ -77,7 +77,13 @@ Image::Image() {
 
 #endif
 
-__attribute__((constructor(102))) void read_image() { engine::singleton<Image>(); }
+__attribute__((constructor(102))) void read_image() {
+  const Image& image = engine::singleton<Image>();
+  const engine::Span code = image.code, tables = image.relocated_constants;
+  char* const start = tables.size && tables.start < code.start ? tables.start : code.start;
+  char* const end = tables.end() > code.end() ? tables.end() : code.end();
+  code_and_tables = {start, size_t(end - start)};
+}
 
 }  // namespace
 

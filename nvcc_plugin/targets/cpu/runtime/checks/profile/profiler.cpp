@@ -240,6 +240,14 @@ void count(const Access& access, Operation operation) {
 
 }  // namespace
 
+template <size_t Size, bool IsWrite>
+void on_plain_access(const char* address, uintptr_t code) {
+  sort_out<Size, IsWrite>(address, code);
+}
+
+void on_own_state(engine::Span, uintptr_t) {}
+void on_host_access(const Access&) {}
+
 // The callbacks are flattened, so all that is rare here must be noinline, or it takes minutes to
 // compile.
 void on_access(const Access& access) {

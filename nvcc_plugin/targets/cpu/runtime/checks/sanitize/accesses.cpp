@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "blame.h"
-#include "changes.h"
 #include "checks/access.h"
 #include "checks/observed/host_arguments.h"
 #include "checks/observed/image.h"
@@ -12,12 +11,11 @@
 #include "engine/block.h"
 #include "engine/grid.h"
 #include "engine/observer.h"
+#include "fast_path.h"
 #include "host_code.h"
 #include "per_thread.h"
 #include "races.h"
-#include "runs.h"
 #include "spins.h"
-#include "trials.h"
 #include "unwritten.h"
 
 namespace nvcc_plugin::checks {
@@ -31,40 +29,14 @@ __thread engine::Span block_arguments;
 // Outside the device's address space, an access this near a variable is blamed on that variable.
 constexpr size_t kNearBytes = 1024;
 
-struct Place {
-  Tracked* last_used;
-  runs::Run run;
+// Some accesses in a row take the slow path now and then, which is where a spinning thread shows.
+constexpr long long kAccessesBetweenLooks = 4096;
+constexpr long long kAccessesInLook = 16;
 
-  // The last answer of site_of().
-  uintptr_t code;
-  Site caller;
-  Site site;
-};
-
-// By the address of the code. Callbacks are at least 4 bytes apart.
-constexpr unsigned kPlacesKept = 512;
-struct Places {
-  Place at[kPlacesKept];
-};
-__thread Places* places;
-
-Place& place_of(const Access& access) { return places->at[access.code / 4 % kPlacesKept]; }
-
-Site site_at(Place& place, uintptr_t code) {
-  const Site caller = calling_site(running_rank());
-  if (__builtin_expect(place.code != code || place.caller != caller, false)) {
-    place.code = code, place.caller = caller, place.site = site_of(code);
-  }
-  return place.site;
-}
+__thread bool is_in_lockstep;
 
 // A GPU gives a block its shared memory in units of this size.
 constexpr size_t kSharedUnitBytes = 256;
-
-// Without this, the compiler takes the end of a long row of tests for cold code.
-NVCC_PLUGIN_ALWAYS_INLINE bool is_rare(bool condition) {
-  return __builtin_expect(condition, false);
-}
 
 // With no flag the kernel ends, as on a GPU. --sanitize goes on, to find more.
 void report_fault(Finding finding, engine::Status status, const char* detail) {
@@ -86,18 +58,19 @@ bool is_in_gap(const Tracked& variable, const char* address) {
 // The memory that the access is in or was meant for. Otherwise null, and any problem is reported.
 __attribute__((noinline)) Tracked* find_memory(const Access& access, Manner manner) {
   const char* address = access.address;
-  Tracked*& usual = place_of(access).last_used;
-  if (engine::current_block->shared.span().contains(address)) {
-    return usual = &nearest_shared(address);
-  }
+  if (engine::current_block->shared.span().contains(address)) return &nearest_shared(address);
   Tracked* memory = nearest_allocation(address);
-  if (memory && memory->span.contains(address)) return usual = memory;
+  if (memory && memory->span.contains(address)) return memory;
   if (is_constant_data(address)) {
     if (memory && is_in_gap(*memory, address)) return memory;
-    if (!is_among_arguments(address)) return nullptr;
+    if (!is_among_arguments(address)) {
+      fast_path::exempt(engine::pages_around({const_cast<char*>(address), 1}), access.code);
+      return nullptr;
+    }
   } else if (memory) {
     const engine::Span near = {memory->span.start - kNearBytes, memory->span.size + 2 * kNearBytes};
-    if (engine::is_device_address(address)) return allocation_meant(address, usual);
+    if (engine::is_device_address(address))
+      return allocation_meant(address, fast_path::last_array(access.code));
     if (near.contains(address) && !host_parameter_near(address)) return memory;
   }
   const bool is_hosts = engine::is_mapped(address);
@@ -143,18 +116,13 @@ void note_in_footprint(const Tracked& memory, const Access& access, Manner manne
   block_footprint->has_handshake |= access.is_volatile || manner == Manner::swap;
   // Volatile memory is meant to change under a kernel that reads it.
   if (access.is_volatile && !access.is_write) return;
+  const size_t cell = (access.address - memory.span.start) >> memory.shadow.shift();
+  const ShadowStamp last = memory.shadow.write(cell);
+  if (is_atomic && last.is_atomic() && last.time() >= order::times.separation) return;
   block_footprint->add(memory, {const_cast<char*>(access.address), access.size},
                        is_atomic         ? Use::atomic
                        : access.is_write ? Use::write
                                          : Use::read);
-}
-
-__attribute__((noinline)) void stop_checking_block() {
-  trials::give_up();
-  std::exchange(engine::block_observer, nullptr)->block_ended();
-  changes::watch(engine::current_block->grid(), *block_footprint);
-  budget::close();
-  note_blind_spot();
 }
 
 __attribute__((noinline)) void check_within(Tracked& memory, const Access& access,
@@ -181,84 +149,61 @@ __attribute__((noinline)) void check_within(Tracked& memory, const Access& acces
                    "any other, use memcpy.");
     }
   }
-  if (!memory.shadow.prepare(memory.span.size, access.address - memory.span.start, access.size)) {
-    return stop_checking_block();
-  }
-  const Manner manner = event.stamp.manner;
-  const bool reads = !access.is_write || manner == Manner::accumulate || manner == Manner::extremum;
-  if (reads && reads_unwritten(memory, access, event.stamp)) report_unwritten(finding(nullptr));
-  if (trials::is_running) trials::note_access(access, memory);
-  if (access.is_write && memory.knows_written()) {
-    memset(memory.written + (access.address - memory.span.start), 1, access.size);
-  }
-  if (!access.is_write && access.size >= sizeof(void*)) host_code::check_read(access);
-  note_in_footprint(memory, access, manner);
-  check_races(memory, access.address, access.size, event);
-}
-
-// A quicker check_within() for a plain access to whole words with nothing wrong. Otherwise false.
-bool check_usual(Place& place, Tracked& memory, const Access& access, const Stamp& now) {
   const size_t offset = access.address - memory.span.start;
-  if (is_rare((offset | reinterpret_cast<uintptr_t>(access.address)) % access.size)) return false;
-  if (is_rare(!memory.shadow.has_words_at(offset, access.size)) || is_rare(trials::is_running))
-    return false;
-  if (!access.is_write && is_rare(!is_surely_written(memory, offset, access.size, now)))
-    return false;
-  if (is_rare(!record_if_ordered(memory, access, now))) return false;
-  if (access.is_write && memory.knows_written()) memset(memory.written + offset, 1, access.size);
-  if (!memory.is_shared && !memory.is_heap) runs::add(place.run, access, memory);
-  if (!access.is_write && access.size >= sizeof(void*)) host_code::check_read(Access{access});
-  return true;
+  if (!memory.shadow.fits(offset, access.size)) {
+    fast_path::forget_places();
+    if (!memory.shadow.refine(memory.span.size, offset, access.size)) return note_blind_spot();
+  }
+  memory.shadow.note_use(offset, access.size);
+  unwritten::check_access(memory, access, finding(nullptr));
+  if (access.size >= sizeof(void*)) {
+    access.is_write ? host_code::see_last_write() : host_code::check_read(access);
+  }
+  note_in_footprint(memory, access, event.stamp.manner);
+  check_races(memory, access.address, access.size, event);
+  fast_path::admit(access, memory, event.stamp.site);
 }
 
-// With no flag lanes make each access together, so that a race gives a GPU's result. Under
-// --sanitize it fails the run anyway. At a volatile access they have met already.
+// At a volatile access lanes have met already.
 bool moves_in_step(const Access& access) {
-  return !is_thorough && !access.is_volatile && !spins::has_polled() &&
+  if (is_in_lockstep && !budget().affords_lockstep()) is_in_lockstep = false;
+  return is_in_lockstep && !access.is_volatile && !spins::has_polled() &&
          (access.is_write || !may_complete_copy(access));
 }
 
-// The memory that the access is to be checked in, or null. What is not inlined gets a copy of the
-// access, which can then stay in registers.
-Tracked* begin_access(Place& place, const Access& access, Manner manner) {
-  if (is_rare(!budget::spend()) && !trials::is_running) return stop_checking_block(), nullptr;
-  Tracked* memory = place.last_used;
-  if (is_rare(!memory) || is_rare(!memory->is_in_use) ||
-      is_rare(!memory->span.contains(access.address))) {
-    if (!(memory = find_memory(Access{access}, manner))) return nullptr;
-  }
-  if (moves_in_step(access)) {
-    engine::current_block->step(access.code);
-    if (!engine::block_observer) return nullptr;
-  }
-  prepare_for_access(access, manner);
-  return memory;
+void choose_next_slow_access() {
+  const long long count = work_done.accesses, phase = count % kAccessesBetweenLooks;
+  const bool must_see_next = is_in_lockstep || unwritten::is_following_values ||
+                             has_pending_write() || phase < kAccessesInLook;
+  fast_path::next_slow_access = must_see_next ? 0 : count - phase + kAccessesBetweenLooks;
 }
 
-// These two are not inlined, so that what they leave in registers is not taken for a spinning
-// thread's progress.
+// Not inlined, so that what it leaves in registers is not taken for a spinning thread's progress.
 __attribute__((noinline, flatten)) void check_access(const Access& access, Manner manner) {
-  Tracked* const memory = begin_access(place_of(access), access, manner);
-  if (!memory) return;
-  if (manner != Manner::plain) order::acquire(access.address);
-  check_within(*memory, access, {order::stamp(manner, site_of(access.code)), access.is_write});
+  Tracked* memory = fast_path::last_array(access.code);
+  if (!memory || !memory->span.contains(access.address)) {
+    if (!(memory = find_memory(access, manner))) return;
+    if (memory->span.contains(access.address)) fast_path::note_array(access.code, *memory);
+  }
+  ++work_done.accesses;
+  if (moves_in_step(access)) engine::current_block->step(access.code);
+  prepare_for_access(access, manner);
+  const bool may_be_usual = manner == Manner::plain && !unwritten::is_following_values;
+  if (!may_be_usual || !fast_path::check(access)) {
+    if (manner != Manner::plain) order::acquire(access.address);
+    check_within(*memory, access, {order::stamp(manner, site_of(access.code)), access.is_write});
+  }
+  choose_next_slow_access();
 }
 
-template <size_t Size, bool IsWrite>
-__attribute__((noinline, flatten)) void check_plain(const char* address, uintptr_t code) {
-  const Access access = {address, Size, IsWrite, false, false, code};
-  Place& place = place_of(access);
-  Tracked* const memory = begin_access(place, access, Manner::plain);
-  if (!memory) return;
-  const Stamp now = order::stamp(Manner::plain, site_at(place, code));
-  if (!check_usual(place, *memory, access, now))
-    check_within(*memory, Access{access}, {now, IsWrite});
+// A deadlock shows as stacks that stay the same, so no count of ours may be left lying there.
+__attribute__((noinline)) void wipe_stack() {
+  char below[1024] = {};
+  __asm__ __volatile__("" : : "r"(below) : "memory");
 }
 
-template <size_t Size>
-void check_plain(const Access& access) {
-  access.is_write ? check_plain<Size, true>(access.address, access.code)
-                  : check_plain<Size, false>(access.address, access.code);
+void wipe_stack_if_polling() {
+  if (engine::current_block->grid().has_polled()) wipe_stack();
 }
 
 __attribute__((noinline)) void fail_on_spin(uintptr_t code) {
@@ -278,7 +223,8 @@ void check_string(const char* text, uintptr_t code) {
 }
 
 void begin_access_checks() {
-  engine::worker_state(places);
+  fast_path::begin_block();
+  is_in_lockstep = budget().affords_lockstep();
   forget_calls();
   const engine::Grid& grid = engine::current_block->grid();
   block_arguments = grid.invocation.bytes();
@@ -294,15 +240,20 @@ void note_element_types(const engine::Invocation& call) {
   }
 }
 
-__attribute__((flatten)) void on_access(const Access& access) {
-  if (block_arguments.contains(access.address)) return;
+__attribute__((noinline)) void on_access(const Access& access) {
+  if (block_arguments.contains(access.address))
+    return fast_path::exempt(block_arguments, access.code);
   const bool is_plain_read = !access.is_write && !access.is_volatile;
   if (!is_plain_read) spins::note_progress();
   if (is_plain_read && spins::is_spinning(access)) fail_on_spin(access.code);
-  if (access.is_volatile) return check_access(access, Manner::is_volatile);
-  if (access.size == 4 && !access.is_aggregate) return check_plain<4>(access);
-  if (access.size == 8 && !access.is_aggregate) return check_plain<8>(access);
-  check_access(access, Manner::plain);
+  check_access(access, access.is_volatile ? Manner::is_volatile : Manner::plain);
+  wipe_stack_if_polling();
+}
+
+void on_host_access(const Access& access) {
+  if (pending::may_be_pending(access.address) && !engine::on_device()) {
+    pending::note_host_use({const_cast<char*>(access.address), access.size}, access.is_write);
+  }
 }
 
 }  // namespace nvcc_plugin::checks
@@ -324,6 +275,7 @@ void observe_atomic(const void* address, size_t size, AtomicKind kind) {
                        kind == AtomicKind::swap       ? Manner::swap
                        : kind == AtomicKind::extremum ? Manner::extremum
                                                       : Manner::accumulate);
+  checks::wipe_stack_if_polling();
 }
 
 }  // namespace nvcc_plugin::engine

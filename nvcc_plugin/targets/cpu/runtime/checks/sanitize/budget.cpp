@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include <map>
+#include "checks/observed/host_arguments.h"
+#include "events.h"
 
 namespace nvcc_plugin::checks {
 
@@ -12,45 +13,45 @@ __attribute__((weak)) bool is_built_for_sanitize() { return false; }
 
 namespace {
 
-constexpr long long kFirstAccesses = 100'000;
-constexpr long long kAccessesToFinishBlock = 40'000;
-constexpr long long kAccessesPerSample = 4'096;
-constexpr long long kAccessesForSamples = 65'536;
+constexpr Work kAllowance = {20'000'000, 100'000'000};
 
-constexpr long long kWorkPerSample = 1'000'000;  // In basic blocks.
+// So few accesses are all checked even if they take much longer to compute.
+constexpr Work kSmallProgram = {100'000, 1'000'000'000};
 
-// The rest of a checked block is slow, which among few blocks would be much of the launch.
-constexpr unsigned kFewestBlocksForLongSample = 16;
+// For a module's call in a shape that has been checked before.
+constexpr Work kRepeatedCall = {100'000, 2'000'000};
 
-// A first launch is often only a warm-up.
-constexpr unsigned kLaunchesSampled = 3;
+constexpr long long kStepsPerLaunch = 2'000;
+constexpr long long kStepsPerBlock = 200;
 
-struct LaunchCounts : std::map<const engine::Kernel*, unsigned long long> {};
+// These count work in accesses. A new kernel gets its first and last block even beyond them.
+constexpr long long kEdgesOfOneLaunch = 1'500'000;
+constexpr long long kSharesWithEdges = 5'000'000;
+constexpr long long kAllShares = 10'000'000;
 
-long long accesses_left = kFirstAccesses + 1;
-long long left_for_samples = kAccessesForSamples;
-long long work_left;
-bool is_sampling;
-const engine::Grid* sampled_grid;  // The one whose last block is still due.
-unsigned long long blocks_admitted;
+constexpr long long kAccessesInLockstep = 140'000;
+
 unsigned blind_spot_count;
 
-// A block that was paused must not go on under an allowance that others got after it.
-unsigned allowance_number;
-__thread unsigned own_allowance;
-
-void end_sample_if_overworked() {
-  if (is_sampling && work_left < 0 && accesses_left > 0) accesses_left = 0;
+// A launch that is given host memory counts as another shape.
+uint64_t hash_of_shape(const engine::Grid& grid) {
+  const engine::LaunchConfiguration& shape = grid.configuration;
+  const uint64_t parts[] = {shape.grid.x,
+                            shape.grid.y,
+                            shape.grid.z,
+                            shape.block.x,
+                            shape.block.y,
+                            shape.block.z,
+                            shape.dynamic_shared_bytes,
+                            has_host_parameter(grid.invocation)};
+  uint64_t hash = reinterpret_cast<uintptr_t>(&grid.kernel);
+  for (const uint64_t part : parts) hash = (hash ^ hash >> 29 ^ part) * 0x9e3779b97f4a7c15;
+  return hash;
 }
 
-bool grant_sample() {
-  if (accesses_left > 0 && is_sampling) left_for_samples += accesses_left;
-  accesses_left = left_for_samples < kAccessesPerSample ? 0 : kAccessesPerSample;
-  left_for_samples -= accesses_left;
-  work_left = kWorkPerSample;
-  is_sampling = true;
-  ++allowance_number;
-  return accesses_left;
+unsigned long long blocks_on_edges(dim3 size) {
+  const auto inner = [](unsigned count) { return count > 1 ? count - 2ULL : 1; };
+  return 1ULL * size.x * size.y * size.z - inner(size.x) * inner(size.y) * inner(size.z);
 }
 
 }  // namespace
@@ -60,51 +61,96 @@ bool choose_mode() {
   return is_thorough || !getenv("NVCC_PLUGIN_NO_CHECKS");
 }
 
-void budget::renew() {
-  engine::singleton<LaunchCounts>().clear();
-  accesses_left = kFirstAccesses + 1;
-  left_for_samples = kAccessesForSamples;
-  is_sampling = false;
-  sampled_grid = nullptr;
+void Budget::begin_call() {
+  start_ = work_done;
+  is_repeat_ = true;
+  kernels_.clear();
+  update();
 }
 
-bool budget::open_for(const engine::Grid& grid) {
-  if (is_thorough) return true;
-  end_sample_if_overworked();
-  const unsigned long long number = ++engine::singleton<LaunchCounts>()[&grid.kernel];
-  // Repeats leave half of the samples to the kernels that are still to come.
-  const bool is_due = number == 1 || (number <= kLaunchesSampled &&
-                                      grid.block_count >= kFewestBlocksForLongSample &&
-                                      left_for_samples > kAccessesForSamples / 2);
-  sampled_grid = is_due ? &grid : nullptr;
-  blocks_admitted = 0;
-  return (accesses_left > 0 && !is_sampling) || (is_due && grant_sample());
+void Budget::update() {
+  const auto is_within = [this](Work limit) {
+    return work_done.accesses - start_.accesses <= limit.accesses &&
+           work_done.steps - start_.steps <= limit.steps;
+  };
+  const bool lasts =
+      is_thorough ||
+      (is_repeat_ ? is_within(kRepeatedCall) : is_within(kAllowance) || is_within(kSmallProgram));
+  if (covers_everything_) work_before_shares_ = work_done.in_accesses();
+  __atomic_store_n(&covers_everything_, lasts, __ATOMIC_RELAXED);
 }
 
-bool budget::admits(const engine::Grid& grid, unsigned long long block, bool& is_sample) {
-  is_sample = false;
-  end_sample_if_overworked();
-  if (!is_thorough && accesses_left <= 0) {
-    const bool is_cheap = blocks_admitted > 1 || grid.block_count >= kFewestBlocksForLongSample;
-    if (&grid != sampled_grid || block + 1 != grid.block_count || !is_cheap) return false;
-    if (!grant_sample()) return false;
-    sampled_grid = nullptr;
-    is_sample = true;
-  }
-  ++blocks_admitted;
-  own_allowance = allowance_number;
+bool Budget::begin_grid(const engine::Grid& grid, bool can_be_checked) {
+  constexpr size_t kShapesRemembered = 1 << 16;
+  const bool is_new_kernel = kernels_.insert(&grid.kernel).second;
+  const bool is_new_shape =
+      shapes_.size() < kShapesRemembered && shapes_.insert(hash_of_shape(grid)).second;
+  if (is_new_shape) is_repeat_ = false;
+  update();
+  const bool is_due =
+      covers_everything_ || is_new_kernel || (is_new_shape && spent_on_shares() < kAllShares);
+  if (!is_due || !can_be_checked) return count_blocks(grid.block_count, grid.block_count), false;
+  work_done.steps += kStepsPerLaunch;
+  Share& share = grids_[&grid] = {};
+  share.work_before = work_done.in_accesses();
+  share.has_edges = is_new_shape;
   return true;
 }
 
-bool budget::spend() {
-  return is_thorough || (own_allowance == allowance_number &&
-                         accesses_left-- > (is_sampling ? 0 : -kAccessesToFinishBlock));
+void Budget::end_grid(const engine::Grid& grid) {
+  const auto found = grids_.find(&grid);
+  if (found == grids_.end()) return;
+  const Share& share = found->second;
+  // After a fault the other blocks never ran.
+  const bool ran_whole = !grid.is_aborted() || share.is_sampling;
+  const unsigned long long blocks = ran_whole ? grid.block_count : share.admitted;
+  count_blocks(blocks, blocks - share.admitted);
+  grids_.erase(found);
 }
 
-void budget::spend_work() { --work_left; }
+// The blocks so far tell what one costs.
+void Budget::begin_sampling(const engine::Grid& grid, Share& share) {
+  share.is_sampling = true;
+  if (!share.has_edges || spent_on_shares() > kSharesWithEdges) return;
+  const long long each = (work_done.in_accesses() - share.work_before) / share.admitted + 1;
+  const unsigned long long affordable = kEdgesOfOneLaunch / each;
+  if (affordable == 0) return;
+  share.stride = (blocks_on_edges(grid.configuration.grid) + affordable - 1) / affordable;
+}
 
-void budget::close() {
-  if (own_allowance == allowance_number) accesses_left = -kAccessesToFinishBlock;
+Budget::Admission Budget::admit(const engine::Grid& grid, unsigned long long block) {
+  Share& share = grids_[&grid];
+  update();
+  if (!covers_everything_ && share.admitted > 0 && !share.is_sampling) begin_sampling(grid, share);
+  if (share.is_sampling && !grid.is_sample(block, share.stride)) return Admission::refused;
+  work_done.steps += kStepsPerBlock;
+  // As long as none has been passed over, the blocks before it were all checked.
+  return share.admitted++ == block || !share.is_sampling ? Admission::in_sequence
+                                                         : Admission::as_sample;
+}
+
+bool Budget::affords_lockstep() const {
+  return !is_thorough && work_done.accesses - start_.accesses < kAccessesInLockstep;
+}
+
+// The first count is written at once, in case the program crashes.
+void Budget::count_blocks(unsigned long long all, unsigned long long unchecked) {
+  const bool is_first = unchecked > 0 && unchecked_blocks_ == 0;
+  blocks_ += all;
+  unchecked_blocks_ += unchecked;
+  if (is_first) write_counts();
+}
+
+void Budget::write_counts() const {
+  events::Record("coverage")
+      .integer("blocks", blocks_)
+      .integer("unchecked", unchecked_blocks_)
+      .write();
+}
+
+void Budget::write_coverage() {
+  if (unchecked_blocks_ > 0) write_counts();
+  blocks_ = unchecked_blocks_ = 0;
 }
 
 unsigned blind_spots() { return __atomic_load_n(&blind_spot_count, __ATOMIC_RELAXED); }

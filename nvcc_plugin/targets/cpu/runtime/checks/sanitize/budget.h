@@ -1,11 +1,14 @@
-// Decides which blocks are checked.
+// Decides which blocks are checked. One that starts checked is checked to its end.
 //
-// Under --sanitize all are. With no flag, the program's first accesses are, wherever they are made.
-// After those, each kernel's first launches are checked at the start and in the last block, which
-// is where a missing bounds test shows. A block whose allowance runs out goes on unchecked.
+// Under --sanitize all are. With no flag all are until the allowance is spent. After that each
+// kernel, and each new shape of launch, gets a share: its first block, its last, and blocks along
+// the edges of its grid, which is where a missing bounds test shows.
 //
-// Checked code also computes many times slower, so a sample covers only so much work.
+// It counts work and not time, so that a run checks the same blocks each time.
 #pragma once
+
+#include <map>
+#include <set>
 
 #include "engine/grid.h"
 
@@ -20,28 +23,70 @@ bool is_built_for_sanitize();
 // Sets is_thorough. False if the checks are turned off.
 bool choose_mode();
 
-// Only the holder of the checked turn may call these.
-namespace budget {
+struct Work {
+  long long accesses = 0;
+  long long steps = 0;  // Basic blocks, since checked code computes more slowly too.
 
-// As at the program's start.
-void renew();
+  long long in_accesses() const { return accesses + steps / 8; }
+};
 
-// Whether any block of the grid may be checked.
-bool open_for(const engine::Grid& grid);
+// All that checked blocks have done. Only the holder of the checked turn adds to it.
+inline Work work_done;
 
-// Call as a block would begin. `is_sample` says that unchecked blocks have run before it.
-bool admits(const engine::Grid& grid, unsigned long long block, bool& is_sample);
+// Only the holder of the checked turn may use it, but for covers_everything().
+class Budget {
+ public:
+  enum class Admission { refused, in_sequence, as_sample };
 
-// Pays for one access of the running block. False if it must go on unchecked.
-bool spend();
+  // For a process that serves many calls. One with a new shape is checked as a program is, and a
+  // repeat gets a small allowance.
+  void begin_call();
 
-// Pays for one basic block. Only the blocks that are still to begin go short.
-void spend_work();
+  // Whether any block of the grid may be checked. Each grid must end, whatever the answer.
+  bool begin_grid(const engine::Grid& grid, bool can_be_checked);
+  void end_grid(const engine::Grid& grid);
 
-// Ends the present allowance, if the running block has it.
-void close();
+  // Call as a block would begin. Unchecked blocks may have run before a sample.
+  Admission admit(const engine::Grid& grid, unsigned long long block);
+  unsigned sample_stride(const engine::Grid& grid) { return grids_[&grid].stride; }
 
-}  // namespace budget
+  // Whether the allowance lasts.
+  bool covers_everything() const { return __atomic_load_n(&covers_everything_, __ATOMIC_RELAXED); }
+
+  // A warp's lanes make each access together at first, so that a race in a small program gives a
+  // GPU's result. That costs several times what the checks do.
+  bool affords_lockstep() const;
+
+  // Tells the front end how many blocks went unchecked, if any did, and starts counting again.
+  void write_coverage();
+
+ private:
+  struct Share {
+    long long work_before = 0;
+    unsigned long long admitted = 0;
+    bool has_edges = false;
+    bool is_sampling = false;
+    unsigned stride = 0;
+  };
+
+  void update();
+  long long spent_on_shares() const { return work_done.in_accesses() - work_before_shares_; }
+  void begin_sampling(const engine::Grid& grid, Share& share);
+  void count_blocks(unsigned long long all, unsigned long long unchecked);
+  void write_counts() const;
+
+  Work start_;  // Of the program or the call.
+  bool is_repeat_ = false;
+  bool covers_everything_ = true;
+  long long work_before_shares_ = 0;
+  std::set<const engine::Kernel*> kernels_;
+  std::set<uint64_t> shapes_;
+  std::map<const engine::Grid*, Share> grids_;
+  unsigned long long blocks_ = 0;
+  unsigned long long unchecked_blocks_ = 0;
+};
+
+inline Budget& budget() { return engine::singleton<Budget>(); }
 
 // Counts the times that a kernel has done what the checks could not see. Whatever rests on having
 // seen every write holds only while this stays the same.

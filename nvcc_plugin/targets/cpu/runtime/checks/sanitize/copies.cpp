@@ -54,6 +54,10 @@ char* written_flags(const void* start, size_t size) {
 }  // namespace
 
 void note_filled(const void* start, size_t size) {
+  Tracked* const memory = nearest_allocation(start);
+  if (memory && memory->span.start == start && memory->span.size == size) {
+    return stop_tracking_writes(*memory);
+  }
   if (char* flags = written_flags(start, size)) memset(flags, 1, size);
 }
 
@@ -62,7 +66,7 @@ void note_copied(const void* destination, const void* source, size_t size) {
   if (to && from) {
     memmove(to, from, size);
   } else if (to) {
-    memset(to, 1, size);
+    note_filled(destination, size);
   } else if (from && is_thorough) {
     check_copy_to_host(destination, static_cast<const char*>(source), size);
   }

@@ -7,7 +7,6 @@
 #include "checks/observed/parameters.h"
 #include "engine/block.h"
 #include "engine/grid.h"
-#include "trials.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -92,7 +91,6 @@ void write_first(const Finding& finding, long long id) {
 }  // namespace
 
 __attribute__((noinline)) void report_finding(const Finding& finding) {
-  if (trials::is_running) return trials::note_problem(finding.problem);
   Tallies& tallies = engine::singleton<Tallies>();
   engine::Lock lock(tallies.mutex);
   const engine::Block* block = engine::current_block;

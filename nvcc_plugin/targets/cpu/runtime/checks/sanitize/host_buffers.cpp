@@ -2,6 +2,7 @@
 
 #include "engine/observer.h"
 #include "findings.h"
+#include "wrappers.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -90,11 +91,6 @@ size_t check_host_buffer(engine::Span bytes, bool is_write, Site site) {
 }
 
 #ifdef __ELF__
-
-// These are weak, since a program may wrap the same functions.
-#define NVCC_PLUGIN_WRAPPER(Result, name, ...)  \
-  extern "C" Result __real_##name(__VA_ARGS__); \
-  extern "C" __attribute__((weak)) Result __wrap_##name(__VA_ARGS__)
 
 NVCC_PLUGIN_WRAPPER(void*, malloc, size_t size) { return noted(__real_malloc(size), size); }
 

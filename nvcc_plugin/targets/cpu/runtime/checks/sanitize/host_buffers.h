@@ -1,7 +1,4 @@
 // Finds copies that run past the end of a block from malloc or new.
-//
-// The linker sends the program's own calls of those through this file, which notes each size: see
-// targets/cpu/linking.py.
 #pragma once
 
 #include "checks/observed/sites.h"

@@ -112,6 +112,7 @@ void suspect(uintptr_t word, Site source) {
 }
 
 void check_code(uintptr_t word, const Access& access) {
+  see_last_write();
   if (!is_hosts(word)) return note_call_through_pointer();
   const Site site = site_of(access.code);
   // A kernel may copy a whole object, but it reads the virtual table alone only to call.
@@ -135,6 +136,11 @@ __attribute__((noinline)) void note_device_made(const char* start, size_t size) 
     engine::Lock lock(made.mutex);
     made.insert(word);
   }
+}
+
+void see_last_write() {
+  const engine::Span bytes = std::exchange(unseen_write, {});
+  note_device_made(bytes.start, bytes.size);
 }
 
 void note_variable(engine::Span variable) {

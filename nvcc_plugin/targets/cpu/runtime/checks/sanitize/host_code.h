@@ -5,12 +5,27 @@
 #pragma once
 
 #include "checks/access.h"
+#include "checks/observed/image.h"
 #include "engine/grid.h"
 
 namespace nvcc_plugin::checks::host_code {
 
 // These bytes were just written by a kernel.
 void note_device_made(const char* start, size_t size);
+
+// A quick test. Unless it is true, check_read() and note_device_made() have nothing to do.
+inline bool may_hold_code(const char* start, size_t size) {
+  for (size_t offset = 0; offset + sizeof(void*) <= size; offset += sizeof(void*)) {
+    const void* word;
+    __builtin_memcpy(&word, start + offset, sizeof word);
+    if (code_and_tables.contains(word)) return true;
+  }
+  return false;
+}
+
+// A write that was announced, and has yet to be shown to note_device_made().
+inline __thread engine::Span unseen_write;
+void see_last_write();
 
 // Call while a device variable has its first value.
 void note_variable(engine::Span variable);

@@ -31,7 +31,7 @@ unsigned hash_of(const char* address) {
 
 Reads& reads_of(unsigned thread) {
   Reads& reads = state_of<Reads>(thread);
-  const uintptr_t branches = state_of<Branches>(thread).hash;
+  const uintptr_t branches = state_of<Path>(thread).branches;
   if (std::exchange(reads.branches_then, branches) != branches) reads.count = 0;
   return reads;
 }
@@ -75,9 +75,11 @@ bool has_tested(unsigned thread, const char* address) {
 
 void note_write(const Tracked& memory, const char* address, size_t size, const Stamp& stamp,
                 bool was_tested) {
-  const Writes& writes = by_site[stamp.site];
-  if (!writes.are_marks && !order::is_in_past_phase(writes.first)) return;
-  judge_write(memory, address, size, stamp, was_tested);
+  if (!is_ruled_out(stamp.site)) judge_write(memory, address, size, stamp, was_tested);
+}
+
+bool is_ruled_out(Site site) {
+  return !by_site[site].are_marks && !order::is_in_past_phase(by_site[site].first);
 }
 
 bool is_mark(const Stamp& write) { return by_site[write.site].are_marks; }

@@ -17,6 +17,9 @@ bool has_tested(unsigned thread, const char* address);
 void note_write(const Tracked& memory, const char* address, size_t size, const Stamp& stamp,
                 bool was_tested);
 
+// Whether this site's writes are known to be no marks, so that note_write() has nothing to learn.
+bool is_ruled_out(Site site);
+
 // Whether every write so far at the site of this one was a mark.
 bool is_mark(const Stamp& write);
 

@@ -17,6 +17,7 @@ using engine::kMaxWarps;
 struct BlockOrder {
   uint32_t number;
   bool has_fenced;
+  Time start;
   Time barrier;
   Time whole_warp[kMaxWarps];
   Time between_warps[kMaxWarps][kMaxWarps];
@@ -37,13 +38,35 @@ struct Releases {
   std::map<uint32_t, std::vector<Release>> by_block;
 };
 
-Time clock = 1;
-Time separation = 1;
+// From `start` until the next turn, only this block ran.
+struct Turn {
+  Time start;
+  uint32_t block;
+};
+
+struct Turns : std::vector<Turn> {};
+
 bool has_releases;
 __thread BlockOrder* this_block;
 
 void advance(Time& time, Time to) {
   if (time < to) time = to;
+}
+
+__attribute__((noinline)) uint32_t block_at(Time time) {
+  const Turns& turns = engine::singleton<Turns>();
+  if (turns.empty() || time < turns[0].start) return 0;
+  // The search starts from the latest, since neighbouring blocks share the most.
+  size_t high = turns.size(), low = high - 1;
+  for (size_t step = 1; turns[low].start > time; step *= 2) {
+    high = low;
+    low -= step < low ? step : low;
+  }
+  while (high - low > 1) {
+    const size_t middle = (low + high) / 2;
+    (turns[middle].start > time ? high : low) = middle;
+  }
+  return turns[low].block;
 }
 
 __attribute__((noinline)) bool was_released_by(const Stamp& earlier, Time known) {
@@ -90,51 +113,61 @@ __attribute__((noinline)) bool precedes_by_warp_or_flag(Stamp earlier, Stamp now
 }  // namespace
 
 void separate() {
-  separation = ++clock;
+  times.separation = ++times.now;
   if (std::exchange(has_releases, false)) engine::singleton<Releases>() = {};
 }
 
-bool is_running_out() { return clock > UINT32_MAX / 2; }
+bool is_running_out() { return times.now > UINT32_MAX / 2; }
 
 void begin_block(uint32_t number) {
   engine::worker_state(this_block);
-  ++clock;
   this_block->number = number;
+  this_block->start = this_block->barrier = times.now + 1;
+  resume_block();
   this_block->has_fenced = false;
   this_block->acquired_in_block = {};
   for (auto& warp : this_block->acquired_in_warp) warp = {};
 }
 
+void resume_block() {
+  times.turn = ++times.now;
+  times.block = this_block->start;
+  times.barrier = this_block->barrier;
+  engine::singleton<Turns>().push_back({times.turn, this_block->number});
+}
+
+void forget_blocks() { engine::singleton<Turns>().clear(); }
+
 void begin_thread() { this_block->acquired[running_rank()] = 0; }
 
 void pass_barrier() {
-  this_block->barrier = ++clock;
+  times.barrier = this_block->barrier = ++times.now;
   this_block->acquired_in_block.by_all = this_block->acquired_in_block.by_any;
 }
 
 void synchronize_warp(unsigned warp, unsigned lanes) {
-  ++clock;
+  ++times.now;
   this_block->acquired_in_warp[warp].by_all = this_block->acquired_in_warp[warp].by_any;
   if (lanes == ~0U) {
-    this_block->whole_warp[warp] = clock;
+    this_block->whole_warp[warp] = times.now;
     return;
   }
-  auto& times = this_block->between_lanes[warp];
+  auto& met = this_block->between_lanes[warp];
   for (unsigned other = 0; other < kLanes; ++other) {
-    Time known = lanes >> other & 1 ? clock : 0;
-    for (unsigned rest = lanes; rest && known != clock; rest &= rest - 1) {
-      advance(known, times[engine::first_lane(rest)][other]);
+    Time known = lanes >> other & 1 ? times.now : 0;
+    for (unsigned rest = lanes; rest && known != times.now; rest &= rest - 1) {
+      advance(known, met[engine::first_lane(rest)][other]);
     }
     for (unsigned rest = lanes; rest; rest &= rest - 1)
-      times[engine::first_lane(rest)][other] = known;
+      met[engine::first_lane(rest)][other] = known;
   }
 }
 
 void synchronize_tile(unsigned first, unsigned count) {
-  ++clock;
+  ++times.now;
   for (unsigned one = first; one < first + count; one += kLanes) {
     for (unsigned other = first; other < first + count; other += kLanes) {
-      this_block->between_warps[one / kLanes][other / kLanes] = clock;
+      this_block->between_warps[one / kLanes][other / kLanes] = times.now;
     }
   }
 }
@@ -154,7 +187,7 @@ void acquire(const void* address) {
 
 bool has_fenced() { return this_block->has_fenced; }
 
-Release prepare_release() { return {++clock, this_block->barrier, engine::thread_rank()}; }
+Release prepare_release() { return {++times.now, this_block->barrier, engine::thread_rank()}; }
 
 void release(const void* address, const Release& release) {
   has_releases = true;
@@ -166,20 +199,30 @@ void release(const void* address, const Release& release) {
 Stamp stamp(Manner manner, Site site) {
   Stamp now = {};
   now.block = this_block->number;
-  now.time = clock;
+  now.time = times.now;
   now.thread = running_rank();
   now.manner = manner;
   now.site = site;
   return now;
 }
 
+Stamp in_full(ShadowStamp stamp) {
+  Stamp full = {};
+  full.block = stamp.time() >= times.turn ? this_block->number : block_at(stamp.time());
+  full.time = stamp.time();
+  full.thread = stamp.thread();
+  full.manner = stamp.manner();
+  full.site = stamp.site();
+  return full;
+}
+
 bool is_in_past_phase(const Stamp& stamp) {
-  return stamp.time < separation ||
+  return stamp.time < times.separation ||
          (stamp.block == this_block->number && stamp.time < this_block->barrier);
 }
 
 bool precedes(const Stamp& earlier, const Stamp& now) {
-  if (earlier.time < separation) return true;
+  if (earlier.time < times.separation) return true;
   const bool is_plainly_so = earlier.block == now.block &&
                              (earlier.thread == now.thread || earlier.time < this_block->barrier);
   return is_plainly_so || precedes_by_warp_or_flag(earlier, now);

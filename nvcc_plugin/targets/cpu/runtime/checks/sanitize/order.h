@@ -1,6 +1,6 @@
 // Decides whether a GPU would finish one access before it starts another.
 //
-// Under --sanitize only one block runs at a time, so one clock, which ticks at each
+// Only one checked block runs at a time, so one clock, which ticks at each
 // synchronisation, dates everything. Nothing here needs a lock.
 #pragma once
 
@@ -15,7 +15,7 @@ using Time = uint32_t;
 // `after_swap` is a plain write over the result of a swap, as when a lock is opened.
 enum class Manner : unsigned { plain, after_swap, is_volatile, accumulate, extremum, swap };
 
-// One access, as the shadow memory keeps it. All zeros is an access before the program began.
+// One access. All zeros is an access before the program began.
 struct Stamp {
   uint32_t block;  // No two blocks of a run share a number.
   Time time;
@@ -26,7 +26,39 @@ struct Stamp {
   bool is_atomic() const { return manner >= Manner::accumulate; }
 };
 
+// A stamp as the shadow memory keeps it, in one word. Its time tells its block.
+class ShadowStamp {
+ public:
+  ShadowStamp() = default;
+  ShadowStamp(Time time, unsigned thread, Manner manner, Site site)
+      : word_(uint64_t{time} << 32 | site << kSiteShift | unsigned(manner) << kMannerShift |
+              thread) {}
+  ShadowStamp(const Stamp& full) : ShadowStamp(full.time, full.thread, full.manner, full.site) {}
+
+  Time time() const { return word_ >> 32; }
+  unsigned thread() const { return word_ % (1 << kMannerShift); }
+  Manner manner() const { return Manner(word_ >> kMannerShift & 7); }
+  Site site() const { return uint32_t(word_) >> kSiteShift; }
+  bool is_atomic() const { return manner() >= Manner::accumulate; }
+
+ private:
+  static constexpr unsigned kMannerShift = 10, kSiteShift = 13;
+
+  uint64_t word_ = 0;
+};
+
 namespace order {
+
+// As the running block sees them.
+struct Times {
+  Time now = 1;
+  Time separation = 1;  // All that is older comes before the running thread.
+  Time block = 0;       // Its start.
+  Time turn = 0;        // No other block has run since.
+  Time barrier = 0;     // Its latest, or else its start.
+};
+
+inline Times times;
 
 // Everything so far comes before everything later.
 void separate();
@@ -35,6 +67,7 @@ void separate();
 bool is_running_out();
 
 void begin_block(uint32_t number);
+void resume_block();
 void begin_thread();
 void pass_barrier();
 void synchronize_warp(unsigned warp, unsigned lanes);
@@ -58,6 +91,12 @@ void release(const void* address, const Release& release);
 
 // An access of the running thread, now.
 Stamp stamp(Manner manner, Site site);
+
+// Its block is 0 if that is forgotten.
+Stamp in_full(ShadowStamp stamp);
+
+// Call once no checked kernel is running.
+void forget_blocks();
 
 // Whether the end of a kernel, or a barrier of the running block, has come since.
 bool is_in_past_phase(const Stamp& stamp);

@@ -35,9 +35,15 @@ NVCC_PLUGIN_ALWAYS_INLINE State& state_of(size_t rank = running_rank()) {
   return states<State>->of[rank];
 }
 
-// A hash of the basic blocks that a thread has entered since its last shuffle.
-struct Branches {
-  uintptr_t hash;
+// The way that a thread has gone since its last shuffle.
+struct Path {
+  uintptr_t branches;  // A hash of the basic blocks that it has entered,
+  uint32_t outcomes;   // and of how its comparisons came out.
+  uint32_t comparisons;
+
+  bool operator==(const Path& other) const {
+    return branches == other.branches && outcomes == other.outcomes;
+  }
 };
 
 }  // namespace nvcc_plugin::checks

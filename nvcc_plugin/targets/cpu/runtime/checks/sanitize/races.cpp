@@ -38,10 +38,10 @@ bool is_same_thread(const Stamp& a, const Stamp& b) {
 }
 
 bool is_polling(const Shadow& shadow, size_t cell, const Stamp& now) {
-  const auto repeats = [&now](const Stamp& read) {
-    return is_same_thread(read, now) && read.site == now.site;
+  const auto repeats = [&now](ShadowStamp read) {
+    return read.site() == now.site && is_same_thread(order::in_full(read), now);
   };
-  return !is_same_thread(shadow.write(cell), now) &&
+  return !is_same_thread(order::in_full(shadow.write(cell)), now) &&
          (repeats(shadow.first_read(cell)) || repeats(shadow.last_read(cell)));
 }
 
@@ -84,8 +84,10 @@ int gravity(const char* problem, const Stamp& earlier, const Stamp& now) {
 }
 
 // Keeps the gravest conflict of an access, so that one access makes one finding.
-void consider(Finding& finding, const Event& earlier) {
+void consider(Finding& finding, ShadowStamp stamp, bool is_write) {
   const Stamp& now = finding.event.stamp;
+  if (stamp.time() < order::times.separation || (stamp.is_atomic() && now.is_atomic())) return;
+  const Event earlier = {order::in_full(stamp), is_write};
   if (order::precedes(earlier.stamp, now)) return;
   // Each block has shared memory of its own, though here they use the same addresses in turn.
   if (finding.memory->is_shared && earlier.stamp.block != now.block) return;
@@ -98,12 +100,14 @@ void consider(Finding& finding, const Event& earlier) {
 }
 
 // Whether `now` can stand for `earlier`, in that whatever races with the one races with the other.
-bool supersedes(const Tracked& memory, const Stamp& earlier, const Stamp& now) {
+bool supersedes(const Tracked& memory, ShadowStamp stamp, const Stamp& now) {
+  if (stamp.time() < order::times.separation) return true;
+  const Stamp earlier = order::in_full(stamp);
   return (memory.is_shared && earlier.block != now.block) || order::precedes(earlier, now);
 }
 
 void record_read(const Tracked& memory, size_t cell, const Stamp& now) {
-  Stamp& first_read = memory.shadow.first_read(cell);
+  ShadowStamp& first_read = memory.shadow.first_read(cell);
   (supersedes(memory, first_read, now) ? first_read : memory.shadow.last_read(cell)) = now;
 }
 
@@ -111,18 +115,18 @@ void check_cell(Finding& finding, size_t cell) {
   const Tracked& memory = *finding.memory;
   const Shadow& shadow = memory.shadow;
   const Stamp& now = finding.event.stamp;
-  Stamp &write = shadow.write(cell), &first_read = shadow.first_read(cell);
-  consider(finding, {write, true});
+  ShadowStamp &write = shadow.write(cell), &first_read = shadow.first_read(cell);
+  consider(finding, write, true);
   // A plain write is spared: the thread that draws a counter's last ticket may reset it.
   if (write.is_atomic() && (now.is_atomic() || !finding.event.is_write)) {
-    consider(finding, {shadow.write_before_atomics(cell), true});
-    consider(finding, {shadow.first_atomic(cell), true});
+    consider(finding, shadow.write_before_atomics(cell), true);
+    consider(finding, shadow.first_atomic(cell), true);
   }
   if (!finding.event.is_write) return record_read(memory, cell, now);
-  consider(finding, {first_read, false});
-  consider(finding, {shadow.last_read(cell), false});
+  consider(finding, first_read, false);
+  consider(finding, shadow.last_read(cell), false);
   if (now.is_atomic()) {
-    Stamp& first_atomic = shadow.first_atomic(cell);
+    ShadowStamp& first_atomic = shadow.first_atomic(cell);
     if (!write.is_atomic()) shadow.write_before_atomics(cell) = write;
     if (!write.is_atomic() || supersedes(memory, first_atomic, now)) first_atomic = now;
   }
@@ -167,6 +171,8 @@ void judge_pending_write() {
   pending_write.finding.address = nullptr;
 }
 
+bool has_pending_write() { return pending_write.finding.address || locks::has_pending_write(); }
+
 bool may_complete_copy(const Access& read) {
   const Finding& write = pending_write.finding;
   return write.address && write.event.stamp.thread == running_rank() && write.size == read.size &&
@@ -182,43 +188,13 @@ void prepare_for_access(const Access& access, Manner manner) {
   if (!may_be_source) judge_pending_write();
 }
 
-bool record_if_ordered(Tracked& memory, const Access& access, const Stamp& now) {
-  const Shadow& shadow = memory.shadow;
-  const size_t first = size_t(access.address - memory.span.start) / 4, count = access.size / 4;
-  for (size_t index = 0; index < count; ++index) {
-    const size_t cell = first + index;
-    const Stamp& write = shadow.write(cell);
-    if (write.manner != Manner::plain || !supersedes(memory, write, now)) return false;
-    if (access.is_write && !(supersedes(memory, shadow.first_read(cell), now) &&
-                             supersedes(memory, shadow.last_read(cell), now))) {
-      return false;
-    }
-  }
-  for (size_t index = 0; index < count; ++index) {
-    const size_t cell = first + index;
-    access.is_write ? void(shadow.write(cell) = now) : record_read(memory, cell, now);
-  }
-  if (access.is_write) {
-    Finding& write = pending_write.finding;
-    write.problem = nullptr;
-    write.event.stamp = now;
-    write.memory = &memory;
-    write.address = access.address;
-    write.size = access.size;
-    pending_write.was_tested = !memory.is_shared && marks::has_tested(now.thread, access.address);
-  } else if (!memory.is_shared) {
-    marks::note_read(now.thread, access.address);
-  }
-  return true;
-}
-
 void check_races(Tracked& memory, const char* address, size_t size, Event event) {
   const size_t offset = address - memory.span.start;
   Shadow& shadow = memory.shadow;
   const unsigned shift = shadow.shift();
   const size_t first_cell = offset >> shift;
   Stamp& now = event.stamp;
-  const Stamp previous = shadow.write(first_cell);
+  const Stamp previous = order::in_full(shadow.write(first_cell));
   const bool follows_swap = event.is_write && previous.manner == Manner::swap &&
                             (!memory.is_shared || previous.block == now.block);
   if (follows_swap && now.manner == Manner::plain && !order::is_in_past_phase(previous)) {

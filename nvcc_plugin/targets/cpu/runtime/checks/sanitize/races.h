@@ -10,13 +10,11 @@ namespace nvcc_plugin::checks {
 // prepared.
 void check_races(Tracked& memory, const char* address, size_t size, Event event);
 
-// The same for a plain access to whole words, if it is the usual kind: it races with nothing, and
-// no atomic or volatile write was there last. Otherwise does nothing, and returns false.
-bool record_if_ordered(Tracked& memory, const Access& access, const Stamp& now);
-
 // A write is announced before it is made, so whether it changed anything shows only later. Call
 // this at a barrier, and before the block ends, lets another run or frees memory.
 void judge_pending_write();
+
+bool has_pending_write();
 
 // Whether this read may be the second half of a struct's copy, whose write is then still to be
 // made.

@@ -7,13 +7,13 @@
 #include "accesses.h"
 #include "barriers.h"
 #include "budget.h"
-#include "changes.h"
 #include "checks/streams/pending.h"
 #include "copies.h"
 #include "engine/block.h"
 #include "engine/grid.h"
 #include "engine/observer.h"
 #include "engine/turns.h"
+#include "fast_path.h"
 #include "host_buffers.h"
 #include "host_code.h"
 #include "locks.h"
@@ -21,10 +21,8 @@
 #include "per_thread.h"
 #include "printing.h"
 #include "races.h"
-#include "runs.h"
 #include "shuffles.h"
 #include "spins.h"
-#include "trials.h"
 #include "twins.h"
 #include "unwritten.h"
 
@@ -38,6 +36,13 @@ constexpr int kHostSitesAllowed = 3000;
 constexpr unsigned kUsesPerCommand = 256;
 __thread unsigned uses_noted;
 
+// Call before memory is freed, and before another block runs.
+void settle_accesses() {
+  judge_pending_write();
+  host_code::see_last_write();
+  fast_path::forget_places();
+}
+
 class Sanitizer : public engine::Observer {
  public:
   bool checks_memory() const override { return is_thorough; }
@@ -45,9 +50,8 @@ class Sanitizer : public engine::Observer {
   bool call_began() override {
     write_finding_counts();
     engine::Lock turn(engine::checked_turn());
-    budget::renew();
+    budget().begin_call();
     forget_freed();
-    trials::forget();
     host_code::forget_calls();
     host_sites_ = 0;
     return !order::is_running_out();
@@ -58,7 +62,10 @@ class Sanitizer : public engine::Observer {
     if (memory && memory->span.start == start) memory->name = name;
   }
 
-  void flush() override { write_finding_counts(); }
+  void flush() override {
+    write_finding_counts();
+    budget().write_coverage();
+  }
 
   unsigned site_of_caller() override {
     if (engine::on_device()) return engine::block_observer ? site_of(0) : 0;
@@ -76,7 +83,7 @@ class Sanitizer : public engine::Observer {
   }
 
   void released(const engine::Allocation& allocation) override {
-    if (engine::block_observer) judge_pending_write();
+    if (engine::block_observer) settle_accesses();
     const Tracked* memory = track_release(allocation, site_of_caller());
     if (memory && !memory->is_heap) pending::forget(*memory);
   }
@@ -88,16 +95,12 @@ class Sanitizer : public engine::Observer {
   }
 
   void command_began(const engine::Command& command) override {
-    if (command.kind == engine::Command::Kind::kernel) ++kernels_running, printing::begin_launch();
+    if (command.kind == engine::Command::Kind::kernel) printing::begin_launch();
     uses_noted = 0;
     pending::begin(command);
   }
 
-  void command_ended(const engine::Command& command) override {
-    const bool is_kernel = command.kind == engine::Command::Kind::kernel;
-    if (is_kernel) --kernels_running;
-    pending::end(command);
-  }
+  void command_ended(const engine::Command& command) override { pending::end(command); }
 
   void awaited(const engine::Frontier& commands) override { pending::forget(commands); }
 
@@ -113,7 +116,7 @@ class Sanitizer : public engine::Observer {
 
   void library_reads(const engine::Command& command, const char* argument, engine::Span elements,
                      size_t element_bytes) override {
-    check_argument(command, argument, elements, element_bytes);
+    unwritten::check_argument(command, argument, elements, element_bytes);
   }
 
   void library_misused(const char* problem, const engine::Command& command) override {
@@ -141,10 +144,9 @@ class Sanitizer : public engine::Observer {
 
   bool grid_began(const engine::Grid& grid) override {
     engine::Lock turn(engine::checked_turn());
+    const engine::RowRunner twin = twin_of(grid.invocation.run_row);
+    if (!budget().begin_grid(grid, twin)) return note_blind_spot(), false;
     host_code::note_arguments(grid);
-    const engine::RowRunner twin =
-        budget::open_for(grid) ? twin_of(grid.invocation.run_row) : nullptr;
-    if (!twin) return note_blind_spot(), false;
     order::separate();
     grids_[&grid] = {twin, std::exchange(next_block_, next_block_ + grid.block_count)};
     note_element_types(grid.invocation);
@@ -153,25 +155,24 @@ class Sanitizer : public engine::Observer {
 
   engine::RowRunner choose_runner(const engine::Grid& grid, unsigned long long block) override {
     if (!grid.takes_turns()) return nullptr;
-    bool is_sample;
-    if (!budget::admits(grid, block, is_sample)) {
-      changes::watch(grid, pending::footprint_of(grid.command));
-      return note_blind_spot(), nullptr;
-    }
-    // Unchecked blocks may have ordered it after the first ones.
-    if (is_sample) order::separate();
+    const Budget::Admission admission = budget().admit(grid, block);
+    if (admission == Budget::Admission::refused) return note_blind_spot(), nullptr;
+    // Unchecked blocks may have ordered it after the earlier ones.
+    if (admission == Budget::Admission::as_sample) order::separate();
     order::begin_block(grids_[&grid].first_block + block);
     return grids_[&grid].twin;
   }
+
+  unsigned sample_stride(const engine::Grid& grid) override { return budget().sample_stride(grid); }
 
   void grid_ended(const engine::Grid& grid) override {
     if (!grid.takes_turns()) return;
     engine::Lock turn(engine::checked_turn());
     order::separate();
     locks::forget();
-    changes::end_grid(grid);
+    budget().end_grid(grid);
     grids_.erase(&grid);
-    if (grids_.empty()) host_code::forget_suspects();
+    if (grids_.empty()) host_code::forget_suspects(), order::forget_blocks();
   }
 
   void grid_synchronized() override { order::separate(); }
@@ -180,32 +181,29 @@ class Sanitizer : public engine::Observer {
     if (is_thorough) memset(start, kPoison, size);
   }
 
-  void printed(unsigned arguments, uintptr_t code) override { printing::check(arguments, code); }
+  void printed(unsigned arguments, uintptr_t code) override {
+    printing::check(arguments, code);
+    unwritten::note_print();
+  }
 
   void prints_string(const char* text, uintptr_t code) override { check_string(text, code); }
 
   void block_began() override {
     begin_barrier_checks();
     set_running_rank(0);
-    ready_states<Branches>();
+    ready_states<Path>();
     marks::begin_block();
     shuffles::begin_block();
     spins::begin_block();
     begin_access_checks();
   }
 
-  void block_paused() override {
-    trials::give_up();
-    judge_pending_write();
-    runs::flush();
-  }
-
-  void block_faulted() override { trials::give_up(); }
+  void block_paused() override { settle_accesses(); }
+  void block_resumed() override { order::resume_block(); }
 
   void block_ended() override {
-    judge_pending_write();
-    if (trials::is_running) trials::end_with_block();
-    runs::flush();
+    settle_accesses();
+    unwritten::end_block();
     forget_shared_contents();
   }
 
@@ -228,10 +226,6 @@ class Sanitizer : public engine::Observer {
     block_footprint->has_handshake = true;
   }
 
-  long long read_clock() override {
-    return trials::is_running ? trials::read_clock() : engine::now();
-  }
-
   void polled() override { spins::note_poll(); }
 
  private:
@@ -248,15 +242,10 @@ class Sanitizer : public engine::Observer {
 __attribute__((constructor(102))) void start_sanitizer() {
   if (!choose_mode()) return;
   engine::observer = &engine::singleton<Sanitizer>();
-  atexit(write_finding_counts);
+  atexit([] { engine::observer->flush(); });
 }
 
 }  // namespace
-
-__attribute__((flatten)) void on_basic_block(uintptr_t code) {
-  budget::spend_work();
-  state_of<Branches>().hash += code * code;
-}
 
 }  // namespace nvcc_plugin::checks
 
@@ -268,6 +257,7 @@ __attribute__((flatten)) void observe_thread_start() {
   checks::forget_calls();
   checks::order::begin_thread();
   checks::marks::begin_thread();
+  checks::unwritten::begin_thread();
   checks::shuffles::begin_thread();
   checks::spins::begin_thread();
 }

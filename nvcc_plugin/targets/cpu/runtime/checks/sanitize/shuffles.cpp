@@ -1,11 +1,8 @@
 #include "shuffles.h"
 
-#include <string.h>
-
 #include "engine/observer.h"
 #include "findings.h"
 #include "per_thread.h"
-#include "trials.h"
 
 namespace nvcc_plugin::checks::shuffles {
 namespace {
@@ -18,43 +15,18 @@ struct Lane {
   unsigned source;
   Site site;
 
-  // The one before, and the branches that it took from there to this one.
+  // The one before, and the way that it took from there to this one.
   bool got_undefined;
   unsigned distance;
-  uintptr_t path;
+  Path path;
 
   // What it did with an undefined value at a step when no lane got a real one to compare with.
   bool is_in_doubt;
-  uintptr_t doubtful_path;
+  Path doubtful_path;
 
   bool is_spoilt;
   unsigned absent_lane;
 };
-
-// One set of trials covers all of a block's shuffles from this one on.
-__thread Site tried_site;
-__thread bool is_harmless;
-
-// Whether what this lane reads can reach the first lane, in a reduction of either order.
-bool may_reach_first(unsigned offset, unsigned distance) {
-  return distance == 0 || offset < distance || offset % (2 * distance) == 0;
-}
-
-void try_absent_lanes(const Lane* warp, unsigned first_rank, unsigned lanes, unsigned distance) {
-  const unsigned first = engine::first_lane(lanes);
-  for (unsigned rest = lanes; rest && !tried_site; rest &= rest - 1) {
-    const unsigned lane = engine::first_lane(rest);
-    if (lanes >> warp[lane].source & 1 || !may_reach_first(lane - first, distance)) continue;
-    is_harmless = !trials::matters(tried_site = warp[lane].site);
-  }
-  const unsigned char* const filler = trials::filler_for(tried_site);
-  if (!filler) return;
-  auto& given = const_cast<engine::Exchange&>(*engine::current_block->fiber(first_rank).exchange);
-  for (unsigned rest = ~lanes; rest; rest &= rest - 1) {
-    memset(&given.values[engine::first_lane(rest)], *filler, sizeof *given.values);
-  }
-  given.lanes = ~0U;
-}
 
 // Each lane has now run from the last shuffle to this one.
 void judge_last_step(Lane* warp, unsigned lanes) {
@@ -83,10 +55,7 @@ void report(unsigned rank, Site site, unsigned absent_lane) {
 
 }  // namespace
 
-void begin_block() {
-  ready_states<Lane>();
-  tried_site = 0, is_harmless = false;
-}
+void begin_block() { ready_states<Lane>(); }
 
 void begin_thread() {
   Lane& lane = state_of<Lane>();
@@ -103,7 +72,6 @@ void note_exchange(unsigned warp_index, unsigned lanes) {
   const unsigned distance = leader.source ^ first;
   const bool goes_on =
       distance && (distance == 2 * leader.distance || 2 * distance == leader.distance);
-  if (lanes != ~0U) try_absent_lanes(warp, warp_index * kLanes + first, lanes, distance);
   if (goes_on) judge_last_step(warp, lanes);
   bool is_absent_broadcast = lanes != 1U << first;
   for (unsigned rest = lanes; rest; rest &= rest - 1) {
@@ -120,7 +88,7 @@ void note_exchange(unsigned warp_index, unsigned lanes) {
   }
   const bool reads_spoilt = warp[first].got_undefined && lanes >> leader.source & 1;
   if (is_absent_broadcast || reads_spoilt || warp[first].is_spoilt) {
-    if (!is_harmless) report(warp_index * kLanes + first, leader.site, warp[first].absent_lane);
+    report(warp_index * kLanes + first, leader.site, warp[first].absent_lane);
     warp[first].distance = 0;
   }
 }
@@ -134,7 +102,7 @@ void observe_shuffle(unsigned source) {
   auto& lane = checks::state_of<checks::shuffles::Lane>();
   lane.is_shuffling = true;
   lane.source = source;
-  lane.path = std::exchange(checks::state_of<checks::Branches>().hash, 0);
+  lane.path = std::exchange(checks::state_of<checks::Path>(), {});
   lane.site = checks::site_of(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }
 

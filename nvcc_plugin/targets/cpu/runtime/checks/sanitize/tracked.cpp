@@ -1,9 +1,6 @@
 #include "tracked.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include <map>
 
@@ -13,32 +10,6 @@
 
 namespace nvcc_plugin::checks {
 namespace {
-
-constexpr size_t kSmallShadowBytes = 64 << 10;
-
-// Where the address space is limited, the program's own needs come first.
-bool is_affordable(size_t size) {
-  rlimit limit;
-  return is_thorough || getrlimit(RLIMIT_AS, &limit) != 0 || size < limit.rlim_cur / 16;
-}
-
-// With no flag it may return null, and the memory in question then goes unchecked.
-void* zeroed(size_t size) {
-  void* start = size < kSmallShadowBytes ? calloc(size, 1)
-                : is_affordable(size)    ? engine::map_pages(size)
-                                         : nullptr;
-#ifdef MADV_HUGEPAGE
-  if (start && is_thorough && size >= kSmallShadowBytes) madvise(start, size, MADV_HUGEPAGE);
-#endif
-  if (start || !is_thorough) return start;
-  fputs("The checks have run out of memory. Try the program on less data.\n", stderr);
-  abort();
-}
-
-void discard(void* start, size_t size) {
-  if (size < kSmallShadowBytes) return free(start);
-  if (start) munmap(start, size);
-}
 
 struct TrackedTable {
   engine::Mutex mutex;
@@ -62,52 +33,23 @@ const char* kind_name(engine::MemoryKind kind) {
   return names[static_cast<int>(kind)];
 }
 
-// Pages that hold anything else, be it the runtime's own state or a stack, must stay open.
-engine::Span watchable_pages(const engine::Allocation& allocation) {
+// A stack's pages must stay open.
+engine::Span watchable_bytes(const engine::Allocation& allocation) {
   const engine::Span bytes = {allocation.start, allocation.size};
-  if (engine::is_device_address(bytes.start)) return engine::pages_around(bytes);
   const size_t page = engine::system_page_bytes();
   // Such a variable has its pages to itself: see targets/cpu/twin.py.
   const bool is_spaced_apart = page == 4096 && reinterpret_cast<uintptr_t>(bytes.start) % page == 0;
-  if (allocation.symbol && is_spaced_apart) return engine::pages_around(bytes);
+  if (allocation.has_own_pages || (allocation.symbol && is_spaced_apart)) {
+    return engine::pages_around(bytes);
+  }
   constexpr size_t kStackBytes = 8 << 20;
   const engine::Span stack = {static_cast<char*>(__builtin_frame_address(0)), kStackBytes};
-  if (stack.contains(bytes.start) || bytes.size < 2 * page) return {};
-  return engine::pages_around({bytes.start + page - 1, bytes.size - 2 * (page - 1)});
+  const bool is_on_stack =
+      allocation.kind == engine::MemoryKind::registered && stack.contains(bytes.start);
+  return is_on_stack ? engine::Span{} : bytes;
 }
 
 }  // namespace
-
-bool Shadow::refine(size_t bytes, unsigned shift) {
-  const size_t count = (bytes >> shift) + 1;
-  void* const cells = zeroed(kPlanes * count * sizeof(Stamp));
-  if (!cells) return false;
-  const Shadow coarse = *this;
-  shift_ = shift;
-  count_ = count;
-  bytes_in_words_ = shift == 2 ? bytes : 0;
-  cells_ = static_cast<Stamp*>(cells);
-  if (!coarse.cells_) {
-    used_pieces_ = static_cast<bool*>(calloc(bytes / kPieceBytes + 1, 1));
-    return true;
-  }
-  for (size_t start = 0; start < bytes; start += kPieceBytes) {
-    for (size_t plane = 0; used_pieces_[start / kPieceBytes] && plane < kPlanes; ++plane) {
-      for (size_t cell = start; cell < start + kPieceBytes && cell < count_; ++cell) {
-        const Stamp& known = coarse.cells_[plane * coarse.count_ + (cell >> coarse.shift_)];
-        if (known.time) cells_[plane * count_ + cell] = known;
-      }
-    }
-  }
-  discard(coarse.cells_, kPlanes * coarse.count_ * sizeof(Stamp));
-  return true;
-}
-
-void Shadow::clear() {
-  discard(cells_, kPlanes * count_ * sizeof(Stamp));
-  free(used_pieces_);
-  *this = {};
-}
 
 void track(const engine::Allocation& allocation, Site site) {
   using engine::MemoryKind;
@@ -123,7 +65,7 @@ void track(const engine::Allocation& allocation, Site site) {
   memory.is_page_locked =
       allocation.kind == MemoryKind::pinned || allocation.kind == MemoryKind::registered;
   memory.is_host_visible = memory.is_page_locked || allocation.kind == MemoryKind::managed;
-  if (memory.is_host_visible) memory.watchable = watchable_pages(allocation);
+  if (memory.is_host_visible) memory.watchable = watchable_bytes(allocation);
   if (allocation.kind == MemoryKind::device || (memory.is_heap && engine::block_observer)) {
     memory.written = static_cast<char*>(zeroed(allocation.size));
     memory.blind_spots_before = blind_spots();
@@ -180,26 +122,6 @@ Neighbours allocations_around(const void* address) {
   auto next = table.by_start.upper_bound(static_cast<const char*>(address));
   Tracked* after = next == table.by_start.end() ? nullptr : next->second;
   return {next == table.by_start.begin() ? nullptr : (--next)->second, after};
-}
-
-std::vector<engine::Span> live_allocations() {
-  TrackedTable& table = engine::singleton<TrackedTable>();
-  engine::Lock lock(table.mutex);
-  std::vector<engine::Span> spans;
-  for (const auto& [start, memory] : table.by_start) {
-    if (!memory->is_freed) spans.push_back(memory->span);
-  }
-  return spans;
-}
-
-std::vector<const Tracked*> watchable_allocations() {
-  TrackedTable& table = engine::singleton<TrackedTable>();
-  engine::Lock lock(table.mutex);
-  std::vector<const Tracked*> found;
-  for (const auto& [start, memory] : table.by_start) {
-    if (!memory->is_freed && memory->watchable.size) found.push_back(memory);
-  }
-  return found;
 }
 
 Tracked* nearest_allocation(const void* address) {

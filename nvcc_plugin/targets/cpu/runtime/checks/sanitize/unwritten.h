@@ -1,23 +1,39 @@
-// Finds reads of memory that nothing has written.
+// Finds uses of memory that nothing has written.
+//
+// Correct code often reads such memory and drops the value, so a read is only a doubt at first. It
+// becomes a finding when the thread is seen to use the value: it compares it, or it stores or
+// prints with no test in between. A store to shared memory hands the doubt on to whoever reads
+// that.
 #pragma once
 
 #include "checks/access.h"
 #include "engine/command.h"
 #include "findings.h"
+#include "per_thread.h"
 
-namespace nvcc_plugin::checks {
+namespace nvcc_plugin::checks::unwritten {
 
-// The memory's shadow must be prepared.
-bool reads_unwritten(Tracked& memory, const Access& access, const Stamp& now);
+// Whether the running block has a doubt. It must then show every access and comparison.
+inline __thread bool is_following_values;
 
-// A quick test for whole words that have a cell each. If it is true, reads_unwritten() is false.
-bool is_surely_written(const Tracked& memory, size_t offset, size_t size, const Stamp& now);
+void begin_thread();
+void end_block();
 
-// Chooses the finding's problem by whether the value is used.
-void report_unwritten(Finding finding);
+// `finding` describes the access, and has no problem yet. The memory's shadow must fit it.
+void check_access(Tracked& memory, const Access& access, const Finding& finding);
+
+struct Comparison {
+  uint64_t first;
+  uint64_t second;
+  bool is_first_constant;
+  bool is_floating;
+};
+
+void note_comparison(Path before, Comparison comparison);
+void note_print();
 
 // Reports the first of these elements, which a library's function reads, that is wholly unwritten.
 void check_argument(const engine::Command& command, const char* argument, engine::Span elements,
                     size_t element_bytes);
 
-}  // namespace nvcc_plugin::checks
+}  // namespace nvcc_plugin::checks::unwritten

@@ -1,4 +1,7 @@
-// Makes host code trap in the pages of managed and pinned memory that pending commands use.
+// Makes host code trap in pages of managed and pinned memory that pending commands use.
+//
+// A page is closed only if every byte of it is pending. No correct program may use such a page, so
+// none can tell.
 #pragma once
 
 #include "ranges.h"
@@ -10,12 +13,12 @@ class ClosedPages {
  public:
   bool can_close() const;
 
-  // Any access to `written` traps, and a write to `read`. Takes both over.
-  void close(Ranges& written, Ranges& read);
+  // Any access to a page within `written` traps, and a write to one within `used`. Both must be
+  // tidy.
+  void close(const Ranges& written, const Ranges& used);
   void open_all();
   bool open(engine::Span bytes);
 
-  bool any() const { return !written_.spans().empty() || !read_.spans().empty(); }
   bool overlaps(engine::Span bytes) const {
     return written_.first_in(bytes) || read_.first_in(bytes);
   }
@@ -23,18 +26,12 @@ class ClosedPages {
   // `context` is the signal handler's.
   bool was_write(void* address, void* context) const;
 
-  // Lets a harmless access be made. Where the processor can stop after one instruction, the page
-  // closes again then, in end_step(). Elsewhere it stays open.
-  bool let_through(void* address, void* context);
-  bool end_step(void* context);
-
  private:
   void protect(engine::Span pages, int protection);
 
   Ranges written_;
   Ranges read_;
   unsigned long long cost_ = 0;
-  unsigned steps_ = 0;
 };
 
 }  // namespace nvcc_plugin::checks

@@ -15,20 +15,24 @@ class Footprint {
  public:
   void add(const Tracked& memory, engine::Span bytes, Use use) {
     used_[int(use)].add(bytes);
-    if (memory.watchable.size) add_pages(memory.watchable, bytes, use);
+    if (memory.watchable.size) add_within_reach(memory, bytes, use);
   }
 
   void remove(const Tracked& memory) {
     for (Ranges& ranges : used_) ranges.remove(memory.span);
-    if (memory.watchable.size) forget_pages();
+    if (memory.watchable.size) hide_from_host();
   }
 
-  void forget_pages() { written_pages = read_pages = {}; }
+  void hide_from_host() { written_within_reach = read_within_reach = {}; }
+
+  bool is_within_reach() const {
+    return !written_within_reach.spans().empty() || !read_within_reach.spans().empty();
+  }
 
   void tidy() {
     for (Ranges& ranges : used_) ranges.tidy();
-    written_pages.tidy();
-    read_pages.tidy();
+    written_within_reach.tidy();
+    read_within_reach.tidy();
   }
 
   const Ranges& operator[](Use use) const { return used_[int(use)]; }
@@ -42,19 +46,17 @@ class Footprint {
   }
 
   // Of those that host code can reach too.
-  Ranges written_pages;
-  Ranges read_pages;
+  Ranges written_within_reach;
+  Ranges read_within_reach;
 
   // Two kernels that both use fences, flags or locks may be ordering their accesses themselves.
   bool has_handshake = false;
 
  private:
-  void add_pages(engine::Span watchable, engine::Span bytes, Use use) {
-    const engine::Span pages = engine::pages_around(bytes);
-    char* const start = pages.start > watchable.start ? pages.start : watchable.start;
-    char* const end = pages.end() < watchable.end() ? pages.end() : watchable.end();
-    if (start < end)
-      (use == Use::read ? read_pages : written_pages).add({start, size_t(end - start)});
+  // The rest of an array's last page goes with its last byte.
+  void add_within_reach(const Tracked& memory, engine::Span bytes, Use use) {
+    if (bytes.end() == memory.span.end()) bytes.size = memory.watchable.end() - bytes.start;
+    (use == Use::read ? read_within_reach : written_within_reach).add(bytes);
   }
 
   Ranges used_[3];

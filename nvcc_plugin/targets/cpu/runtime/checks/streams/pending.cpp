@@ -1,10 +1,13 @@
 #include "pending.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 
 #include <map>
 
 #include "checks/sanitize/findings.h"
+#include "checks/sanitize/wrappers.h"
 #include "closed_pages.h"
 #include "engine/stream_order.h"
 
@@ -28,9 +31,9 @@ struct Commands {
   ClosedPages closed;
 };
 
-// Writing a finding calls write(), which comes back here.
+// A fault in here is none of the host's.
 __thread bool is_using_commands;
-bool may_have_closed_pages;
+bool is_any_within_reach;
 
 class LockedCommands {
  public:
@@ -90,17 +93,28 @@ void check_kernel(const Commands& commands, const engine::Command& kernel, const
   }
 }
 
-void close_pages(Commands& commands) {
+void flag_open_ends(const Ranges& ranges) {
+  for (const engine::Span& span : ranges.spans())
+    flag_of(span.start) = flag_of(span.end() - 1) = true;
+}
+
+void watch_host(Commands& commands) {
   commands.closed.open_all();
-  if (commands.running_count == 0 && commands.closed.can_close()) {
-    Ranges written, read;
-    for (const Pending* each : commands.pending) {
-      for (const engine::Span& pages : each->footprint.written_pages.spans()) written.add(pages);
-      for (const engine::Span& pages : each->footprint.read_pages.spans()) read.add(pages);
-    }
-    commands.closed.close(written, read);
+  if (is_thorough) memset(partly_pending, 0, sizeof partly_pending);
+  __atomic_store_n(&is_any_within_reach, false, __ATOMIC_RELAXED);
+  if (commands.running_count > 0 || !commands.closed.can_close()) return;
+  Ranges written, used;
+  for (const Pending* each : commands.pending) {
+    const Footprint& footprint = each->footprint;
+    for (const engine::Span& bytes : footprint.written_within_reach.spans())
+      written.add(bytes), used.add(bytes);
+    for (const engine::Span& bytes : footprint.read_within_reach.spans()) used.add(bytes);
   }
-  __atomic_store_n(&may_have_closed_pages, commands.closed.any(), __ATOMIC_RELAXED);
+  written.tidy();
+  used.tidy();
+  commands.closed.close(written, used);
+  __atomic_store_n(&is_any_within_reach, !used.spans().empty(), __ATOMIC_RELAXED);
+  if (is_thorough) flag_open_ends(written), flag_open_ends(used);
 }
 
 template <class Predicate>
@@ -135,14 +149,15 @@ bool check_host(Commands& commands, engine::Span bytes, bool is_write) {
   for (size_t index = commands.pending.size(); index-- > 0;) {
     Pending& earlier = *commands.pending[index];
     const Use use = is_write ? Use::write : Use::read;
+    if (!earlier.footprint.is_within_reach()) continue;
     if (!has_found) {
       has_found = check(nullptr, bytes, use, earlier);
-      if (has_found) earlier.footprint.forget_pages();
-    } else if (earlier.footprint.written_pages.first_in(bytes)) {
-      earlier.footprint.forget_pages();
+      if (has_found) earlier.footprint.hide_from_host();
+    } else if (earlier.footprint.written_within_reach.first_in(bytes)) {
+      earlier.footprint.hide_from_host();
     }
   }
-  if (has_found) close_pages(commands);
+  if (has_found) watch_host(commands);
   return has_found;
 }
 
@@ -167,20 +182,20 @@ void end(const engine::Command& command) {
     }
     commands->running.erase(own);
   }
-  if (!commands->pending.empty()) close_pages(*commands);
+  if (!commands->pending.empty()) watch_host(*commands);
 }
 
 void forget(const engine::Frontier& awaited) {
   LockedCommands commands;
   if (drop_if(*commands, [&](const Pending& each) { return awaited.covers(each.position); })) {
-    close_pages(*commands);
+    watch_host(*commands);
   }
 }
 
 void forget(const Tracked& freed) {
   LockedCommands commands;
   for (Pending* each : commands->pending) each->footprint.remove(freed);
-  if (freed.watchable.size) close_pages(*commands);
+  if (freed.watchable.size) watch_host(*commands);
 }
 
 Footprint& footprint_of(const engine::Command& command) {
@@ -197,33 +212,37 @@ void note_use(const engine::Command& command, const Tracked& memory, engine::Spa
     commands->running[&command].add(memory, bytes, use);
 }
 
-void note_host_use(engine::Span bytes, bool is_write) {
-  if (!__atomic_load_n(&may_have_closed_pages, __ATOMIC_RELAXED) || is_using_commands) return;
-  // No stack is ever closed, and a record that is being written is on one, under another lock.
-  const engine::Span stack = {static_cast<char*>(__builtin_frame_address(0)), engine::kPageBytes};
-  if (stack.contains(bytes.start)) return;
+__attribute__((noinline)) void note_host_use(engine::Span bytes, bool is_write) {
+  if (!__atomic_load_n(&is_any_within_reach, __ATOMIC_RELAXED) || is_using_commands) return;
   LockedCommands commands;
-  if (!commands->closed.overlaps(bytes)) return;
   check_host(*commands, bytes, is_write);
-  commands->closed.open(bytes);
+  if (commands->closed.overlaps(bytes)) commands->closed.open(bytes);
 }
 
 bool handle_signal(int signal, void* address, void* context) {
-  if (is_using_commands) return false;
-  if (signal == SIGTRAP) return LockedCommands()->closed.end_step(context);
-  if (signal != SIGSEGV) return false;
+  if (is_using_commands || signal != SIGSEGV) return false;
   const engine::Span byte = {static_cast<char*>(address), 1};
   LockedCommands commands;
-  if (!commands->closed.overlaps(byte)) {
+  if (commands->closed.overlaps(byte)) {
+    check_host(*commands, byte, commands->closed.was_write(address, context));
+  } else {
     // Another thread may have opened the page since the fault.
     const Tracked* memory = nearest_allocation(address);
     if (!memory || memory->is_freed || !memory->watchable.contains(address)) return false;
-    return commands->closed.open(byte);
   }
-  if (check_host(*commands, byte, commands->closed.was_write(address, context))) {
-    return commands->closed.open(byte);
-  }
-  return commands->closed.let_through(address, context);
+  return commands->closed.open(byte);
 }
 
 }  // namespace nvcc_plugin::checks::pending
+
+#ifdef __ELF__
+
+// It is the usual way to save a result, and the system reads its bytes without a trap.
+NVCC_PLUGIN_WRAPPER(size_t, fwrite, const void* start, size_t size, size_t count, FILE* file) {
+  const nvcc_plugin::engine::Span bytes = {static_cast<char*>(const_cast<void*>(start)),
+                                           size * count};
+  if (bytes.size) nvcc_plugin::checks::pending::note_host_use(bytes, false);
+  return __real_fwrite(start, size, count, file);
+}
+
+#endif

@@ -20,7 +20,17 @@ Footprint& footprint_of(const engine::Command& command);
 // For any other command.
 void note_use(const engine::Command& command, const Tracked& memory, engine::Span bytes, Use use);
 
-// Host code is about to use these bytes, which may lie in closed pages. They are open on return.
+// Under --sanitize host code is instrumented, which covers the pages that cannot be closed. These
+// flags are by a hash of the page.
+inline bool partly_pending[4096];
+
+inline bool& flag_of(const void* address) {
+  return partly_pending[reinterpret_cast<uintptr_t>(address) / 4096 % sizeof partly_pending];
+}
+
+inline bool may_be_pending(const void* address) { return flag_of(address); }
+
+// Host code is about to use these bytes.
 void note_host_use(engine::Span bytes, bool is_write);
 
 // The same from a signal handler. False if the signal has another cause.

@@ -16,6 +16,13 @@ bool extend(engine::Span& range, engine::Span bytes) {
   return true;
 }
 
+// The place in some set of a range that ends at this address. It is only a guess, so all sets share
+// it.
+uint32_t& ending_at(const char* address) {
+  static __thread uint32_t places[1024];
+  return places[reinterpret_cast<uintptr_t>(address) * 0x9e3779b97f4a7c15ULL >> 54];
+}
+
 }  // namespace
 
 void Ranges::add(engine::Span bytes) {
@@ -23,6 +30,12 @@ void Ranges::add(engine::Span bytes) {
   for (size_t back = 1; back <= kRangesTried && back <= untidy; ++back) {
     if (extend(spans_[spans_.size() - back], bytes)) return;
   }
+  // One that goes down the columns of a matrix extends a range from many rows ago.
+  uint32_t& guess = ending_at(bytes.start);
+  const bool is_untidy = guess >= tidy_count_ && guess < spans_.size();
+  if (is_untidy && extend(spans_[guess], bytes))
+    return void(ending_at(spans_[guess].end()) = guess);
+  ending_at(bytes.end()) = spans_.size();
   spans_.push_back(bytes);
   if (untidy > tidy_count_ + kMostUntidy) tidy();
 }

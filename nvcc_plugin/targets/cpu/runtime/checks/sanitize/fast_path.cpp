@@ -1,0 +1,253 @@
+#include "fast_path.h"
+
+#include <string.h>
+
+#include "accesses.h"
+#include "host_code.h"
+#include "marks.h"
+#include "per_thread.h"
+#include "spins.h"
+
+namespace nvcc_plugin::checks::fast_path {
+namespace {
+
+enum class Space : unsigned { exempt, shared, global };
+
+struct alignas(128) Place {
+  uintptr_t code;  // 0 if it is not in use.
+  const char* start;
+  size_t size;  // A multiple of the access's.
+  Space space;
+  Site caller;
+  Site site;
+  Shadow shadow;
+  char* written;  // Null if all of it counts as written.
+
+  // Bytes that are new to the launch, and have yet to join its footprint.
+  const char* run_start;
+  const char* run_end;
+  const char* next_run;  // Set by an access that does not continue them.
+  Use use;
+
+  Tracked* memory;
+  Place* next_in_use;
+};
+
+// Callbacks are at least 8 bytes apart.
+constexpr unsigned kPlacesKept = 2048;
+
+struct Places {
+  Place at[kPlacesKept];
+  Place* first_in_use;
+};
+
+NVCC_PLUGIN_PER_WORKER Places* places;
+
+Place& place_of(uintptr_t code) { return places->at[code / 8 % kPlacesKept]; }
+
+// Without this, the compiler takes the end of a long row of tests for cold code.
+NVCC_PLUGIN_ALWAYS_INLINE bool is_rare(bool condition) {
+  return __builtin_expect(condition, false);
+}
+
+void end_run(Place& place) {
+  const engine::Span run = {const_cast<char*>(place.run_start),
+                            size_t(place.run_end - place.run_start)};
+  if (run.size && !place.memory->is_heap) block_footprint->add(*place.memory, run, place.use);
+  place.run_start = place.run_end = nullptr;
+}
+
+__attribute__((noinline)) void begin_run(Place& place, size_t size) {
+  end_run(place);
+  place.run_start = std::exchange(place.next_run, nullptr);
+  place.run_end = place.run_start + size;
+}
+
+Place& claim(uintptr_t code) {
+  Place& place = place_of(code);
+  end_run(place);
+  Place* const next = place.code ? place.next_in_use : std::exchange(places->first_in_use, &place);
+  place = {};
+  place.code = code;
+  place.next_in_use = next;
+  return place;
+}
+
+// The tests of order::precedes() that need no search. Each block has shared memory of its own.
+template <Space Where>
+NVCC_PLUGIN_ALWAYS_INLINE bool plainly_precedes(ShadowStamp earlier, unsigned rank) {
+  const order::Times& times = order::times;
+  const Time time = earlier.time();
+  if (Where == Space::global && time < times.separation) return true;
+  if (Where == Space::global && time < times.turn) return false;
+  return time < times.barrier || earlier.thread() == rank;
+}
+
+template <Space Where, bool IsWrite>
+NVCC_PLUGIN_ALWAYS_INLINE bool is_in_order(const Shadow& shadow, size_t cell, unsigned rank) {
+  const ShadowStamp write = shadow.write(cell);
+  if (!IsWrite && Where == Space::global && write.time() < order::times.separation) return true;
+  if (!IsWrite && Where == Space::shared && is_rare(write.time() < order::times.block))
+    return false;
+  if (is_rare(write.manner() != Manner::plain) || is_rare(!plainly_precedes<Where>(write, rank))) {
+    return false;
+  }
+  return !IsWrite || (plainly_precedes<Where>(shadow.first_read(cell), rank) &&
+                      plainly_precedes<Where>(shadow.last_read(cell), rank));
+}
+
+template <size_t Size>
+NVCC_PLUGIN_ALWAYS_INLINE bool is_written(const Place& place, size_t offset) {
+  return !place.written ||
+         memcmp(place.written + offset, "\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1", Size) == 0;
+}
+
+template <size_t Size, bool IsWrite>
+NVCC_PLUGIN_ALWAYS_INLINE bool holds_only_data(const char* address) {
+  if (Size < sizeof(void*)) return true;
+  engine::Span& last = host_code::unseen_write;
+  if (!IsWrite) return !host_code::may_hold_code(address, Size);
+  if (host_code::may_hold_code(last.start, last.size)) return false;
+  last = {const_cast<char*>(address), Size};
+  return true;
+}
+
+template <Space Where, size_t Size, bool IsWrite>
+NVCC_PLUGIN_ALWAYS_INLINE bool check_in(Place& place, const char* address) {
+  constexpr size_t kCellBytes = Size < 4 ? 1 : 4, kCells = Size / kCellBytes;
+  const unsigned rank = running_rank();
+  const size_t offset = address - place.start, first = offset / kCellBytes;
+  const Shadow& shadow = place.shadow;
+  if (is_rare(offset % Size) || is_rare(place.caller != calling_site(rank))) return false;
+  bool is_new = false;  // To the launch.
+  for (size_t cell = first; cell < first + kCells; ++cell) {
+    if (is_rare(!is_in_order<Where, IsWrite>(shadow, cell, rank))) return false;
+    const ShadowStamp last = IsWrite ? shadow.write(cell) : shadow.first_read(cell);
+    is_new |= last.time() < order::times.separation;
+  }
+  if (Where == Space::global &&
+      is_rare(IsWrite ? !marks::is_ruled_out(place.site) : !is_written<Size>(place, offset))) {
+    return false;
+  }
+  if (is_rare(!holds_only_data<Size, IsWrite>(address))) return false;
+
+  const ShadowStamp now(order::times.now, rank, Manner::plain, place.site);
+  for (size_t cell = first; cell < first + kCells; ++cell) {
+    if (IsWrite) {
+      shadow.write(cell) = now;
+    } else {
+      ShadowStamp& first_read = shadow.first_read(cell);
+      (plainly_precedes<Where>(first_read, rank) ? first_read : shadow.last_read(cell)) = now;
+    }
+  }
+  if (IsWrite) spins::note_progress();
+  if (is_new) shadow.note_use(offset);
+  if (Where == Space::shared) return true;
+  if (IsWrite && place.written) memset(place.written + offset, 1, Size);
+  if (!IsWrite) marks::note_read(rank, address);
+  if (!is_new) return true;
+  if (is_rare(address != place.run_end)) {
+    place.next_run = address;
+  } else {
+    place.run_end += Size;
+  }
+  return true;
+}
+
+// Each case is a function of its own, and ends in a jump, so that it saves few registers.
+template <Space Where, size_t Size, bool IsWrite>
+__attribute__((noinline, flatten)) void check_or_sort_out(const char* address, Place& place) {
+  if (is_rare(work_done.accesses >= next_slow_access) ||
+      is_rare(!check_in<Where, Size, IsWrite>(place, address))) {
+    return sort_out<Size, IsWrite>(address, place.code);
+  }
+  ++work_done.accesses;
+  if (Where == Space::global && is_rare(place.next_run)) begin_run(place, Size);
+}
+
+bool covers(const Place& place, const char* address, uintptr_t code) {
+  return place.code == code && size_t(address - place.start) < place.size;
+}
+
+template <size_t Size, bool IsWrite>
+bool check_uncounted(Place& place, const char* address) {
+  if (place.space == Space::shared) return check_in<Space::shared, Size, IsWrite>(place, address);
+  if (!check_in<Space::global, Size, IsWrite>(place, address)) return false;
+  if (place.next_run) begin_run(place, Size);
+  return true;
+}
+
+}  // namespace
+
+void begin_block() {
+  engine::worker_state(places);
+  next_slow_access = 0;
+}
+
+Tracked* last_array(uintptr_t code) {
+  const Place& place = place_of(code);
+  return place.code == code ? place.memory : nullptr;
+}
+
+void note_array(uintptr_t code, Tracked& memory) { claim(code).memory = &memory; }
+
+void admit(const Access& access, Tracked& memory, Site site) {
+  Place& known = place_of(access.code);
+  if (known.code == access.code && known.memory == &memory && known.site == site) return;
+  Place& place = claim(access.code);
+  place.memory = &memory;
+  place.site = site;
+  const bool fits_cells = memory.shadow.shift() == (access.size < 4 ? 0 : 2);
+  const bool is_aligned = reinterpret_cast<uintptr_t>(memory.span.start) % access.size == 0;
+  if (access.is_aggregate || access.is_volatile || !fits_cells || !is_aligned) return;
+  place.start = memory.span.start;
+  place.size = memory.span.size - memory.span.size % access.size;
+  place.space = memory.is_shared ? Space::shared : Space::global;
+  place.caller = calling_site(running_rank());
+  place.shadow = memory.shadow;
+  place.written = memory.knows_written() ? memory.written : nullptr;
+  place.use = access.is_write ? Use::write : Use::read;
+}
+
+__attribute__((noinline)) void exempt(engine::Span bytes, uintptr_t code) {
+  Place& place = claim(code);
+  place.start = bytes.start;
+  place.size = bytes.size;
+}
+
+__attribute__((noinline)) bool check(const Access& access) {
+  Place& place = place_of(access.code);
+  if (!covers(place, access.address, access.code) || place.space == Space::exempt) return false;
+  if (access.size != 4) return false;
+  return access.is_write ? check_uncounted<4, true>(place, access.address)
+                         : check_uncounted<4, false>(place, access.address);
+}
+
+void forget_places() {
+  for (Place* place = std::exchange(places->first_in_use, nullptr); place;
+       place = place->next_in_use) {
+    end_run(*place);
+    place->code = 0;
+  }
+}
+
+}  // namespace nvcc_plugin::checks::fast_path
+
+namespace nvcc_plugin::checks {
+
+// Only a checked block has places in use.
+template <size_t Size, bool IsWrite>
+void on_plain_access(const char* address, uintptr_t code) {
+  using namespace fast_path;
+  if (is_rare(!places)) return sort_out<Size, IsWrite>(address, code);
+  Place& place = place_of(code);
+  if (is_rare(!covers(place, address, code))) return sort_out<Size, IsWrite>(address, code);
+  if (place.space == Space::exempt) return;
+  if (place.space == Space::shared)
+    return check_or_sort_out<Space::shared, Size, IsWrite>(address, place);
+  check_or_sort_out<Space::global, Size, IsWrite>(address, place);
+}
+
+void on_own_state(engine::Span bytes, uintptr_t code) { fast_path::exempt(bytes, code); }
+
+}  // namespace nvcc_plugin::checks

@@ -1,0 +1,74 @@
+// Follows each thread's branches and comparisons, through what -fsanitize-coverage calls.
+//
+// A thread can drop a value without a branch, but not without a comparison.
+#include <string.h>
+
+#include <type_traits>
+
+#include "budget.h"
+#include "checks/access.h"
+#include "engine/observer.h"
+#include "per_thread.h"
+#include "unwritten.h"
+
+namespace nvcc_plugin::checks {
+namespace {
+
+// The compiler does not say which test it makes, so this tells apart the outcomes of any.
+template <class Value>
+unsigned outcome_of(Value first, Value second) {
+  const unsigned order = (first < second) + 2 * (first == second);
+  if constexpr (std::is_integral_v<Value>) {
+    return order + 4 * (std::make_signed_t<Value>(first ^ second) < 0);
+  }
+  return order;
+}
+
+template <class Value>
+uint64_t bits_of(Value value) {
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+
+template <bool IsFirstConstant, class Value>
+NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
+  if (!engine::block_observer) return;
+  Path& path = state_of<Path>();
+  const uint32_t outcomes = path.outcomes;
+  path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
+  ++path.comparisons;
+  if (__builtin_expect(unwritten::is_following_values, false)) {
+    unwritten::note_comparison(
+        {path.branches, outcomes, 0},
+        {bits_of(first), bits_of(second), IsFirstConstant, std::is_floating_point_v<Value>});
+  }
+}
+
+}  // namespace
+
+__attribute__((flatten)) void on_basic_block(uintptr_t code) {
+  ++work_done.steps;
+  state_of<Path>().branches += code * code;
+}
+
+#define NVCC_PLUGIN_COMPARISON(name, Value, is_first_constant)              \
+  extern "C" void __sanitizer_cov_trace_##name(Value first, Value second) { \
+    compare<is_first_constant>(first, second);                              \
+  }
+
+#define NVCC_PLUGIN_COMPARISONS(size, Value)      \
+  NVCC_PLUGIN_COMPARISON(cmp##size, Value, false) \
+  NVCC_PLUGIN_COMPARISON(const_cmp##size, Value, true)
+
+NVCC_PLUGIN_COMPARISONS(1, uint8_t)
+NVCC_PLUGIN_COMPARISONS(2, uint16_t)
+NVCC_PLUGIN_COMPARISONS(4, uint32_t)
+NVCC_PLUGIN_COMPARISONS(8, uint64_t)
+NVCC_PLUGIN_COMPARISON(cmpf, float, false)
+NVCC_PLUGIN_COMPARISON(cmpd, double, false)
+
+// A switch shows in the branch that it takes.
+extern "C" void __sanitizer_cov_trace_switch(uint64_t, void*) {}
+
+}  // namespace nvcc_plugin::checks
