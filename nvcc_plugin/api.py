@@ -24,6 +24,7 @@ PYTHON = Vocabulary(
     on_cpu='target="cpu"',
     on_known_gpu='target="gpu", arch="sm_XY"',
     sanitize="sanitize=True",
+    no_checks="no_checks=True",
     sanitize_on_cpu='sanitize=True, target="cpu"',
     profile_on_cpu='profile=True, target="cpu"',
     timeit="timeit=True",

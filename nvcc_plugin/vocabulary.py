@@ -31,6 +31,7 @@ class Vocabulary(NamedTuple):
     sanitize: str = "--sanitize"
     sanitize_on_cpu: str = "--sanitize --target cpu"
     profile_on_cpu: str = "-p --target cpu"
+    no_checks: str = "--no-checks"
     timeit: str = "-t"
     profile: str = "-p"
     plain: str = "--plain"

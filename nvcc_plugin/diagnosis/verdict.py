@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nvcc_plugin.results.findings import Finding
 
 _CONTEXT_LINES = 2
-_UNEVENTFUL = ("launches", "transfers", "traced")
+_UNEVENTFUL = ("launches", "transfers", "traced", "coverage")
 
 
 class Verdict(NamedTuple):

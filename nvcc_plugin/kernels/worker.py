@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from nvcc_plugin import process
 from nvcc_plugin.cache.location import beside_the_builds
+from nvcc_plugin.diagnosis.coverage import share_checked
 from nvcc_plugin.diagnosis.subject import Subject
 from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.display import findings_report, findings_without_summary
@@ -40,6 +41,8 @@ class Served(NamedTuple):
     warnings: Warnings
     is_worn_out: bool
     was_interrupted: bool
+    checked: float
+    """The share of its blocks, if the checks are on."""
 
 
 class Worker:
@@ -103,14 +106,15 @@ class Worker:
             if outcome != DONE:
                 raise _refusal(outcome, figure, request)
             has_events = os.listdir(self._events) != self._with_no_events  # noqa: PTH208
-            warnings = self._judged_so_far() if has_events else ()
+            events = self._take_events() if has_events else ()
+            warnings = self._judged_so_far(events) if events else ()
         except EOFError:
             raise self._failure(self._child.wait_for_end(), request) from None
         except KeyboardInterrupt:
             raise call_interrupted() from None
         was_interrupted = self._write_back(request)
-        result = bytes(request.result)
-        return Served(result, figure / 1e9, warnings, bool(is_worn_out), was_interrupted)
+        result, checked = bytes(request.result), share_checked(events) if events else 1.0
+        return Served(result, figure / 1e9, warnings, bool(is_worn_out), was_interrupted, checked)
 
     def _write_back(self, request: Request) -> bool:
         try:
@@ -139,9 +143,8 @@ class Worker:
             file.unlink()
         return events
 
-    def _judged_so_far(self) -> Warnings:
+    def _judged_so_far(self, events: tuple[Event, ...]) -> Warnings:
         """Naming a line takes a child process, which a loop of like calls should not wait for."""
-        events = self._take_events()
         key = str([[v for name, v in each.items() if name not in _VARYING] for each in events])
         if key not in self._warnings:
             failures, warnings = self._judged(Run(0, events))

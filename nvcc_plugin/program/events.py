@@ -105,6 +105,13 @@ class HeapFull(Event):
     limit: int
 
 
+class Coverage(Event):
+    """The CPU's checks passed over some blocks. A process's last of these has its totals."""
+
+    blocks: int
+    unchecked: int
+
+
 class InputEnded(Event):
     """The program tried to read past the end of its standard input."""
 

@@ -70,6 +70,8 @@ class RunResult:
     notices: tuple[str, ...] = ()
     """The compiler's warnings, the CUDA calls that failed, and every other remark on the way."""
     trace: Trace | None = None
+    checked: float | None = None
+    """The share of the run's blocks that the CPU target checked, from 0 to 1. None on a GPU."""
 
     @classmethod
     def of_failure(cls, error: Exception) -> RunResult:

@@ -1,16 +1,19 @@
 """Takes built programs to a `RunResult`."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nvcc_plugin.console import Console
+from nvcc_plugin.diagnosis.coverage import notes_on_checks, share_checked
 from nvcc_plugin.diagnosis.subject import Subject
 from nvcc_plugin.diagnosis.verdict import diagnose
 from nvcc_plugin.errors import RunError
 from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.options import Purpose, RunOptions
 from nvcc_plugin.program.events import (
+    NO_CHECKS_VARIABLE,
     UNCHECKED,
     InputEnded,
     kernel_launches,
@@ -88,6 +91,8 @@ def _run_all(programs: Programs, runner: Runner, arrays: ArrayExchange, timer: T
                 profile=inspected.profile,
                 trace=inspected.trace,
             )
+            if target.name == "cpu" and result.checked is None:
+                result = replace(result, checked=_tell_what_was_checked(purpose, first, runner))
             if failure := verdict.summary(sanitized=purpose == "sanitize"):
                 return replace(result, failure=arrays.problem or failure)
             if purpose == "profile" and options.kernels:
@@ -119,6 +124,18 @@ def _tell(notices: Iterable[str], console: Console) -> None:
     for notice in notices:
         if notice not in console.notices:
             console.warn(notice)
+
+
+def _tell_what_was_checked(purpose: Purpose, run: Run, runner: Runner) -> float:
+    """Gives the share of the blocks. A run that measures is never checked."""
+    if purpose == "sanitize":
+        return 1.0
+    is_turned_off = runner.options.no_checks or NO_CHECKS_VARIABLE in os.environ
+    if purpose == "profile" or runner.options.timeit or is_turned_off:
+        return 0.0
+    for note in notes_on_checks(run.events, runner.project):
+        runner.console.note(note)
+    return share_checked(run.events)
 
 
 def _for_chosen_kernels(result: RunResult, inspected: Inspected, names: Sequence[str]) -> RunResult:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nvcc_plugin.console import Console
+from nvcc_plugin.diagnosis.coverage import coverage_note
 from nvcc_plugin.errors import interruption
 from nvcc_plugin.kernels import failures
 from nvcc_plugin.kernels.calls import Call, copied, host_bytes, refusal
@@ -12,6 +13,7 @@ from nvcc_plugin.kernels.messages import request_for
 from nvcc_plugin.kernels.sampling import samples
 from nvcc_plugin.kernels.worker import Worker
 from nvcc_plugin.program.events import UNCHECKED
+from nvcc_plugin.vocabulary import speaking
 
 _MOST_WORKERS = 4
 
@@ -30,6 +32,7 @@ class OnCpu:
         self._running: dict[Image, _Running] = {}
         self._changed: dict[int, bytes] = {}
         self._up_to_date: Worker | None = None
+        self._has_told_coverage = False
 
     def call(self, call: Call, *, wait: bool) -> bytes:
         _require_host_arrays(call)
@@ -50,6 +53,10 @@ class OnCpu:
             self._running.pop(image).worker.end()
         for text in served.warnings:
             failures.warn(text)
+        if served.checked < 1 and not self._has_told_coverage:
+            self._has_told_coverage = True
+            with speaking(failures.vocabulary_for_calls()):
+                print(coverage_note(served.checked))
         if served.was_interrupted:
             raise interruption("Interrupted. The call had finished, and its results are written.")
         return served.result

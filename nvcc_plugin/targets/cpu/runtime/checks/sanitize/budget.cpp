@@ -4,6 +4,7 @@
 
 #include "checks/observed/host_arguments.h"
 #include "events.h"
+#include "state.h"
 
 namespace nvcc_plugin::checks {
 
@@ -142,6 +143,7 @@ void Budget::count_blocks(unsigned long long all, unsigned long long unchecked) 
 }
 
 void Budget::write_counts() const {
+  if (!events::has_folder()) return;  // From a shell, any record would start the explainer.
   events::Record("coverage")
       .integer("blocks", blocks_)
       .integer("unchecked", unchecked_blocks_)

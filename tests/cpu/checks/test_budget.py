@@ -1,0 +1,93 @@
+"""With no flag a program is checked whole, or else in shares, and the result says which."""
+
+import numpy as np
+import pytest
+from support.cases import cases_in, run_case
+
+import nvcc_plugin
+
+KERNEL = """
+__global__ void churn(int* values) {
+  int& own = values[blockIdx.x * blockDim.x + threadIdx.x];
+  for (int round = 0; round < 50; ++round) own += round;
+}
+"""
+"""A block of 100 threads makes 10,000 accesses."""
+
+PROGRAM = f"""#include <cstdlib>
+{KERNEL}
+int main(int, char** argv) {{
+  int *values, blocks = atoi(argv[1]);
+  cudaMallocManaged(&values, blocks * 400);
+  churn<<<blocks, 100>>>(values);
+  cudaDeviceSynchronize();
+}}
+"""
+
+TIMED = """
+__global__ void idle() {}
+int main() {
+  cudaEvent_t start, stop;
+  float time;
+  cudaEventCreate(&start), cudaEventCreate(&stop);
+  cudaEventRecord(start);
+  idle<<<1, 1>>>();
+  cudaEventRecord(stop), cudaEventSynchronize(stop);
+  cudaEventElapsedTime(&time, start, stop);
+}
+"""
+
+
+def run(blocks, **options):
+    return nvcc_plugin.run(source=PROGRAM, target="cpu", args=[blocks], **options)
+
+
+@pytest.mark.quick_cases(2)
+@pytest.mark.parametrize("case", cases_in("large"), ids=str)
+def test_a_late_bug_is_found(notebook, on_cpu, case):
+    (finding,) = run_case(notebook, case).findings
+    assert (finding.place.line, finding.kind) == case.marks["found"]
+
+
+def test_twenty_million_accesses_are_checked_whole(folder):
+    result = run(2000)
+    assert (result.checked, result.notices) == (1, ())
+
+
+def test_a_larger_program_is_told_its_share_and_gets_the_same_again(folder):
+    result = run(8000)
+    assert result.checked == pytest.approx(0.25, abs=0.001)
+    (notice,) = result.notices
+    assert "25%" in notice
+    assert "sanitize=True" in notice
+    assert run(8000).checked == result.checked
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize(
+    ("option", "share"), [("no_checks", 0), ("sanitize", 1), ("timeit", 0), ("profile", 0)]
+)
+def test_an_option_checks_all_or_nothing_and_needs_no_note(folder, option, share):
+    result = run(2100, **{option: True})
+    assert result.checked == share
+    assert not any("checks" in notice for notice in result.notices)
+
+
+def test_a_program_that_times_its_kernels_is_told_of_the_checks(notebook, on_cpu):
+    cell = notebook.ok(f"%%cuda{TIMED}")
+    assert "slowed" in cell.text
+    assert "--no-checks" in cell.text
+    assert not cell.stderr
+    assert "slowed" not in notebook.ok(f"%%cuda --no-checks{TIMED}").text
+
+
+def test_a_module_says_it_once(folder, capsys):
+    module = nvcc_plugin.load(source=KERNEL, target="cpu")
+    values = np.zeros(2500 * 100, "int32")
+    module.churn[10, 100](values)
+    assert not capsys.readouterr().out
+    for _ in range(3):
+        module.churn[2500, 100](values)
+    (line,) = capsys.readouterr().out.splitlines()
+    assert "80%" in line
+    assert "launch.sanitize" in line
