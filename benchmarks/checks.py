@@ -16,7 +16,23 @@ from benchmarks.figure import Figure, alternate
 from nvcc_plugin.program.events import EVENTS_VARIABLE, NO_CHECKS_VARIABLE
 
 _PROGRAM = Path(__file__).with_name("kernels") / "checked.cu"
-_ALLOWED_SECONDS = 0.05
+
+# The seconds that the checks may add to a program of 100,000 accesses, and to any.
+_SMALL, _ANY = 0.02, 0.5
+
+_PROGRAMS = (
+    ("Adding 1,000 floats", ("add", "1000"), _SMALL),
+    ("Adding 33,000 floats", ("add", "33000"), _SMALL),
+    ("32 x 32 tiled product", ("product", "32"), _SMALL),
+    ("100,000 threads that each write once", ("fill", "100000"), _SMALL),
+    ("1,000 launches on managed memory", ("launches", "1000"), _SMALL),
+    ("Adding 1M floats", ("add", "1048576"), _ANY),
+    ("Adding 16M floats", ("add", "16777216"), _ANY),
+    ("1024 x 1024 tiled product", ("product", "1024"), _ANY),
+    ("4096 x 4096 transpose", ("transpose", "4096"), _ANY),
+    ("Histogram of 16M floats, by atomics", ("histogram", "16777216"), _ANY),
+    ("1M threads that compute much and write once", ("converge", "1048576"), _ANY),
+)
 
 
 def measure() -> Iterator[Figure]:
@@ -29,19 +45,11 @@ def measure() -> Iterator[Figure]:
             lambda: _cpu_seconds(command), lambda: _cpu_seconds(command, NO_CHECKS_VARIABLE)
         )
 
-    name = "1024 x 1024 tiled product, checked ÷ unchecked"
-    yield Figure(name, *both("product", "1024"), at_most=1.2)
-    for name, arguments in (
-        ("Adding 1,000 floats", ("add", "1000")),
-        ("Adding 33,000 floats", ("add", "33000")),
-        ("Adding 1M floats", ("add", "1048576")),
-        ("32 x 32 tiled product", ("product", "32")),
-        ("1,000 launches on managed memory", ("launches", "1000")),
-        ("100,000 threads that each write once", ("fill", "100000")),
-    ):
+    for name, arguments, allowed in _PROGRAMS:
         checked, unchecked = both(*arguments)
         added = max(checked - unchecked, 0)
-        yield Figure(f"{name}, time added by checks ÷ 50 ms", added, _ALLOWED_SECONDS, at_most=1)
+        title = f"{name}, time added by checks ÷ {allowed * 1000:g} ms"
+        yield Figure(title, added, allowed, at_most=1)
 
 
 def _cpu_seconds(command: list[str], *variables: str) -> float:

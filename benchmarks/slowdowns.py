@@ -14,23 +14,25 @@ _PROGRAM = Path(__file__).with_name("kernels") / "one_kernel.cu"
 
 
 def measure() -> Iterator[Figure]:
-    for kernel in ("tiled product", "axpy"):
-        plain = _best_seconds(kernel)
-        for option, watched in (
-            ("--sanitize", _best_seconds(kernel, sanitize=True)),
-            ("-p", _best_seconds(kernel, profile=True)),
-            ("--trace", _best_seconds(kernel, launches=1, trace=True)),  # It skips later ones.
+    for kernel, sanitize_bound in (("tiled product", 20), ("axpy", 30)):
+        plain = _best_seconds(kernel, no_checks=True)
+        for option, bound, watched in (
+            ("--sanitize", sanitize_bound, _best_seconds(kernel, sanitize=True)),
+            ("-p", 40, _best_seconds(kernel, profile=True)),
+            ("--trace", 40, _best_seconds(kernel, launches=1, trace=True)),  # It skips later ones.
         ):
-            yield Figure(f"`{option}` ÷ a plain run, {kernel}", watched, plain, at_most=60)
+            yield Figure(f"`{option}` ÷ a plain run, {kernel}", watched, plain, at_most=bound)
     times = alternate(
-        lambda: _best_seconds("tiled product", compiler_args="-DVOLATILE_ELSEWHERE"),
-        lambda: _best_seconds("tiled product"),
+        lambda: _best_seconds(
+            "tiled product", no_checks=True, compiler_args="-DVOLATILE_ELSEWHERE"
+        ),
+        lambda: _best_seconds("tiled product", no_checks=True),
         3,
     )
     yield Figure("Tiled product, `volatile` elsewhere in the file ÷ none", *times, at_most=1.3)
 
 
 def _best_seconds(kernel: str, launches: int = 3, **options: Any) -> float:
-    """The first launch pays for fresh memory, and in a plain run for the checks."""
+    """The first launch pays for fresh memory."""
     result = nvcc_plugin.run(_PROGRAM, target="cpu", args=[kernel, launches], **options)
     return min(map(float, result.output.split()))

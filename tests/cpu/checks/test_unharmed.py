@@ -1,6 +1,25 @@
 """The checks cost a program nothing but time, and a wild program still ends."""
 
+import re
+
 import pytest
+from cpu.checks.correct_programs import generate
+
+import nvcc_plugin
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(each, marks=pytest.mark.slow) for each in range(1, 5))]
+)
+def test_a_correct_program_cannot_tell_how_it_is_watched(folder, seed):
+    source = generate(seed)
+    unchecked = nvcc_plugin.run(source=source, target="cpu", no_checks=True)
+    assert set(re.findall(r"(\d+) wrong", unchecked.output)) == {"0"}
+    checked = nvcc_plugin.run(source=source, target="cpu")
+    assert (checked.output, checked.findings, checked.checked) == (unchecked.output, (), 1)
+    for option in ("sanitize", "profile", "trace") if seed else ():
+        watched = nvcc_plugin.run(source=source, target="cpu", **{option: True})
+        assert watched.output == unchecked.output, option
 
 
 def test_a_host_thread_leaves_nothing_behind(notebook, on_cpu):

@@ -23,9 +23,9 @@ __global__ void sum_then_store(const int* values, int rounds, int* out) {
 __global__ void swap_tiles(int* values, int tiles) {
   __shared__ int tile[64];
   for (int each = blockIdx.x; each < tiles; each += gridDim.x) {
-    tile[threadIdx.x] = each;  // found by race_in_a_new_shape: shared-memory race
+    tile[threadIdx.x] = each;
     __syncthreads();
-    values[each * 64 + threadIdx.x] = tile[63 - threadIdx.x];
+    values[each * 64 + threadIdx.x] = tile[63 - threadIdx.x];  // found by race_in_a_new_shape: shared-memory race
   }
 }
 

@@ -217,12 +217,14 @@ __attribute__((noinline)) void fail_on_spin(uintptr_t code) {
 
 }  // namespace
 
-void check_string(const char* text, uintptr_t code) {
+void AccessCheck::settle() { fast_path::forget_places(); }
+
+void AccessCheck::prints_string(const char* text, uintptr_t code) {
   if (!text || is_thread_state(text) || block_arguments.contains(text)) return;
   find_memory({text, 1, false, false, true, code}, Manner::plain);
 }
 
-void begin_access_checks() {
+void AccessCheck::block_began() {
   fast_path::begin_block();
   is_in_lockstep = budget().affords_lockstep();
   forget_calls();
@@ -231,7 +233,9 @@ void begin_access_checks() {
   block_footprint = &pending::footprint_of(grid.command);
 }
 
-void note_element_types(const engine::Invocation& call) {
+// An allocation holds whatever the kernel's parameter that points into it says.
+void AccessCheck::grid_began(const engine::Grid& grid) {
+  const engine::Invocation& call = grid.invocation;
   for (unsigned index = 0; index < call.count; ++index) {
     if (!call.types[index].is_data_pointer) continue;
     const void* address = *static_cast<void**>(call.arguments[index]);

@@ -1,6 +1,8 @@
-// Checks each access of a kernel: its bounds, its alignment, and that it reads what was written.
+// The slow path of an access. It checks the bounds, the alignment and that the memory is the
+// device's, and then shows the access to the other checks.
 #pragma once
 
+#include "check.h"
 #include "checks/streams/footprint.h"
 
 namespace nvcc_plugin::checks {
@@ -8,13 +10,11 @@ namespace nvcc_plugin::checks {
 // Where the running block's accesses to global memory are noted.
 extern __thread Footprint* block_footprint;
 
-// Ends the kernel if this string, which it is about to print, is in the host's memory.
-void check_string(const char* text, uintptr_t code);
-
-// Call as a block begins.
-void begin_access_checks();
-
-// An allocation holds whatever the kernel's parameter that points into it says.
-void note_element_types(const engine::Invocation& call);
+struct AccessCheck : Check {
+  static void grid_began(const engine::Grid& grid);
+  static void block_began();
+  static void prints_string(const char* text, uintptr_t code);
+  static void settle();
+};
 
 }  // namespace nvcc_plugin::checks

@@ -20,9 +20,9 @@ __thread Arrivals arrivals;
 
 }  // namespace
 
-void begin_barrier_checks() { arrivals = {}; }
+void BarrierCheck::block_began() { arrivals = {}; }
 
-void check_barrier() {
+void BarrierCheck::barrier_released() {
   const unsigned count = std::exchange(arrivals.count, 0);
   const Stamp elsewhere = std::exchange(arrivals.elsewhere, {});
   Finding finding = {nullptr, {arrivals.first}};

@@ -1,11 +1,13 @@
 // Finds barriers that only some threads of a block reach, and warp functions with wrong masks.
 #pragma once
 
+#include "check.h"
+
 namespace nvcc_plugin::checks {
 
-void begin_barrier_checks();
-
-// Call as a barrier lets its threads go.
-void check_barrier();
+struct BarrierCheck : Check {
+  static void block_began();
+  static void barrier_released();
+};
 
 }  // namespace nvcc_plugin::checks

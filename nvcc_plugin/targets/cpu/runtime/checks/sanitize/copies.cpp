@@ -53,7 +53,7 @@ char* written_flags(const void* start, size_t size) {
 
 }  // namespace
 
-void note_filled(const void* start, size_t size) {
+void CopyCheck::filled(const void* start, size_t size) {
   Tracked* const memory = nearest_allocation(start);
   if (memory && memory->span.start == start && memory->span.size == size) {
     return stop_tracking_writes(*memory);
@@ -61,12 +61,13 @@ void note_filled(const void* start, size_t size) {
   if (char* flags = written_flags(start, size)) memset(flags, 1, size);
 }
 
-void note_copied(const void* destination, const void* source, size_t size) {
+// The source is open to the host.
+void CopyCheck::copied(const void* destination, const void* source, size_t size) {
   char *to = written_flags(destination, size), *from = written_flags(source, size);
   if (to && from) {
     memmove(to, from, size);
   } else if (to) {
-    note_filled(destination, size);
+    filled(destination, size);
   } else if (from && is_thorough) {
     check_copy_to_host(destination, static_cast<const char*>(source), size);
   }

@@ -65,6 +65,7 @@ bool is_virtual_table(uintptr_t word) {
 }
 
 bool is_code(uintptr_t word) {
+  if (!code_and_tables.contains(reinterpret_cast<void*>(word))) return false;
   return (is_function(word) || is_virtual_table(word)) && !is_in_device_variable(word);
 }
 
@@ -143,9 +144,13 @@ void see_last_write() {
   note_device_made(bytes.start, bytes.size);
 }
 
-void note_variable(engine::Span variable) {
+void HostCodeCheck::settle() { see_last_write(); }
+
+// A device variable has its first value now.
+void HostCodeCheck::allocated(const engine::Allocation& allocation) {
   // Reading a large one that begins as zeros would only bring its pages in.
-  if (!is_zero_filled(variable.start)) note_device_made(variable.start, variable.size);
+  if (!allocation.symbol || is_zero_filled(allocation.start)) return;
+  note_device_made(allocation.start, allocation.size);
 }
 
 __attribute__((noinline)) void check_read(const Access& access) {
@@ -157,9 +162,10 @@ __attribute__((noinline)) void check_read(const Access& access) {
 }
 
 bool has_called_through_pointer() { return has_called; }
-void forget_calls() { has_called = false; }
 
-void note_arguments(const engine::Grid& grid) {
+void HostCodeCheck::call_began() { has_called = false; }
+
+void HostCodeCheck::grid_began(const engine::Grid& grid) {
   const engine::Invocation& call = grid.invocation;
   for (unsigned index = 1; index < call.count; ++index) {
     const auto* const words = static_cast<const uintptr_t*>(call.arguments[index]);
@@ -184,7 +190,8 @@ void check_call(uintptr_t function) {
   fail(is_virtual);
 }
 
-void forget_suspects() {
+void HostCodeCheck::grid_ended(bool was_the_only_one) {
+  if (!was_the_only_one) return;
   engine::singleton<Suspects>().clear();
   indirect_calls::watch(false);
 }

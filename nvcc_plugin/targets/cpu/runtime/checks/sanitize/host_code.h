@@ -4,11 +4,20 @@
 // counts as the host's unless a kernel has stored it, or a device variable began with it.
 #pragma once
 
+#include "check.h"
 #include "checks/access.h"
 #include "checks/observed/image.h"
 #include "engine/grid.h"
 
 namespace nvcc_plugin::checks::host_code {
+
+struct HostCodeCheck : Check {
+  static void call_began();
+  static void allocated(const engine::Allocation& allocation);
+  static void grid_began(const engine::Grid& grid);
+  static void grid_ended(bool was_the_only_one);
+  static void settle();
+};
 
 // These bytes were just written by a kernel.
 void note_device_made(const char* start, size_t size);
@@ -27,24 +36,14 @@ inline bool may_hold_code(const char* start, size_t size) {
 inline __thread engine::Span unseen_write;
 void see_last_write();
 
-// Call while a device variable has its first value.
-void note_variable(engine::Span variable);
-
 // Call before a kernel reads a word of memory, or more. Ends the kernel if the word is a virtual
 // table of the host's. A function's address may never be called, so that is only remembered.
 void check_read(const Access& access);
 
 // Whether a checked kernel may have called code that has no twin.
 bool has_called_through_pointer();
-void forget_calls();
-
-// Remembers such words among a launch's arguments.
-void note_arguments(const engine::Grid& grid);
 
 // Call before a call through a pointer. Ends the kernel if the host gave it that address.
 void check_call(uintptr_t function);
-
-// Call once no checked kernel is running.
-void forget_suspects();
 
 }  // namespace nvcc_plugin::checks::host_code

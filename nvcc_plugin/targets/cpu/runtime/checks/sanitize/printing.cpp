@@ -23,9 +23,13 @@ void warn(const char* problem, size_t size, uintptr_t code) {
 
 }  // namespace
 
-void begin_launch() { __atomic_store_n(&bytes_used, 0, __ATOMIC_RELAXED); }
+// A GPU empties its buffer as a launch from the host begins.
+void PrintfCheck::command_began(const engine::Command& command) {
+  if (command.kind == engine::Command::Kind::kernel)
+    __atomic_store_n(&bytes_used, 0, __ATOMIC_RELAXED);
+}
 
-void check(unsigned arguments, uintptr_t code) {
+void PrintfCheck::printed(unsigned arguments, uintptr_t code) {
   if (arguments > kMostArguments) warn("printf arguments", arguments, code);
   const size_t bytes = kHeaderBytes + arguments * kArgumentBytes;
   const size_t before = __atomic_fetch_add(&bytes_used, bytes, __ATOMIC_RELAXED);

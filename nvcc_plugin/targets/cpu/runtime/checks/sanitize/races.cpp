@@ -164,6 +164,11 @@ void judge_value(PendingWrite& write) {
 
 }  // namespace
 
+void RaceCheck::grid_ended(bool) { locks::forget(); }
+void RaceCheck::block_began() { marks::begin_block(); }
+void RaceCheck::thread_began() { marks::begin_thread(); }
+void RaceCheck::settle() { judge_pending_write(); }
+
 void judge_pending_write() {
   if (locks::has_pending_write()) locks::judge_pending_write();
   if (!pending_write.finding.address) return;

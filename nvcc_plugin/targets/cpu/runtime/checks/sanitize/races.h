@@ -1,13 +1,21 @@
 // Finds pairs of accesses that nothing orders, and tells bugs from the accepted idioms.
 #pragma once
 
+#include "check.h"
 #include "checks/access.h"
 #include "findings.h"
 
 namespace nvcc_plugin::checks {
 
-// Checks an access within `memory` against the earlier ones, and records it. Its shadow must be
-// prepared.
+struct RaceCheck : Check {
+  static void grid_ended(bool was_the_only_one);
+  static void block_began();
+  static void thread_began();
+  static void settle();
+};
+
+// Checks an access within `memory` against the earlier ones, and records it. Its shadow must fit
+// it.
 void check_races(Tracked& memory, const char* address, size_t size, Event event);
 
 // A write is announced before it is made, so whether it changed anything shows only later. Call

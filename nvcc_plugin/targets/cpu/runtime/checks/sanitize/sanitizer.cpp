@@ -16,8 +16,6 @@
 #include "fast_path.h"
 #include "host_buffers.h"
 #include "host_code.h"
-#include "locks.h"
-#include "marks.h"
 #include "per_thread.h"
 #include "printing.h"
 #include "races.h"
@@ -32,16 +30,20 @@ namespace {
 // With no flag, later calls go without their lines: finding one takes microseconds.
 constexpr int kHostSitesAllowed = 3000;
 
-// With no flag, only the first rows of a pitched copy are remembered. Each takes two of these.
-constexpr unsigned kUsesPerCommand = 256;
-__thread unsigned uses_noted;
+template <class... Checks>
+struct CheckList {
+  template <class Hook>
+  static void each(Hook hook) {
+    (hook(Checks()), ...);
+  }
+};
 
-// Call before memory is freed, and before another block runs.
-void settle_accesses() {
-  judge_pending_write();
-  host_code::see_last_write();
-  fast_path::forget_places();
-}
+using AllChecks =
+    CheckList<RaceCheck, host_code::HostCodeCheck, AccessCheck, unwritten::UnwrittenCheck,
+              CopyCheck, BarrierCheck, shuffles::ShuffleCheck, spins::SpinCheck,
+              printing::PrintfCheck, pending::StreamCheck>;
+
+#define NVCC_PLUGIN_TELL_CHECKS(call) AllChecks::each([&](auto check) { check.call; })
 
 class Sanitizer : public engine::Observer {
  public:
@@ -52,7 +54,7 @@ class Sanitizer : public engine::Observer {
     engine::Lock turn(engine::checked_turn());
     budget().begin_call();
     forget_freed();
-    host_code::forget_calls();
+    NVCC_PLUGIN_TELL_CHECKS(call_began());
     host_sites_ = 0;
     return !order::is_running_out();
   }
@@ -79,44 +81,47 @@ class Sanitizer : public engine::Observer {
 
   void allocated(const engine::Allocation& allocation) override {
     track(allocation, allocation.symbol ? 0 : site_of_caller());
-    if (allocation.symbol) host_code::note_variable({allocation.start, allocation.size});
+    NVCC_PLUGIN_TELL_CHECKS(allocated(allocation));
   }
 
   void released(const engine::Allocation& allocation) override {
-    if (engine::block_observer) settle_accesses();
+    if (engine::block_observer) NVCC_PLUGIN_TELL_CHECKS(settle());
     const Tracked* memory = track_release(allocation, site_of_caller());
-    if (memory && !memory->is_heap) pending::forget(*memory);
+    if (memory) NVCC_PLUGIN_TELL_CHECKS(released(*memory));
   }
 
-  void initialized(const void* start, size_t size) override { note_filled(start, size); }
+  void initialized(const void* start, size_t size) override {
+    NVCC_PLUGIN_TELL_CHECKS(filled(start, size));
+  }
 
   void copied(const void* destination, const void* source, size_t size) override {
-    note_copied(destination, source, size);
+    NVCC_PLUGIN_TELL_CHECKS(copied(destination, source, size));
   }
 
   void command_began(const engine::Command& command) override {
-    if (command.kind == engine::Command::Kind::kernel) printing::begin_launch();
-    uses_noted = 0;
-    pending::begin(command);
+    NVCC_PLUGIN_TELL_CHECKS(command_began(command));
   }
 
-  void command_ended(const engine::Command& command) override { pending::end(command); }
+  void command_ended(const engine::Command& command) override {
+    NVCC_PLUGIN_TELL_CHECKS(command_ended(command));
+  }
 
-  void awaited(const engine::Frontier& commands) override { pending::forget(commands); }
+  void awaited(const engine::Frontier& commands) override {
+    NVCC_PLUGIN_TELL_CHECKS(awaited(commands));
+  }
 
   size_t command_uses(const engine::Command& command, engine::Span bytes, bool is_write) override {
     const Tracked* memory = nearest_allocation(bytes.start);
     if (!memory || memory->is_freed || !memory->span.contains(bytes.start)) {
       return check_host_buffer(bytes, is_write, command.site);
     }
-    if (!is_thorough && ++uses_noted > kUsesPerCommand) return bytes.size;
     pending::note_use(command, *memory, bytes, is_write ? Use::write : Use::read);
     return bytes.size;
   }
 
   void library_reads(const engine::Command& command, const char* argument, engine::Span elements,
                      size_t element_bytes) override {
-    unwritten::check_argument(command, argument, elements, element_bytes);
+    NVCC_PLUGIN_TELL_CHECKS(library_reads(command, argument, elements, element_bytes));
   }
 
   void library_misused(const char* problem, const engine::Command& command) override {
@@ -146,10 +151,9 @@ class Sanitizer : public engine::Observer {
     engine::Lock turn(engine::checked_turn());
     const engine::RowRunner twin = twin_of(grid.invocation.run_row);
     if (!budget().begin_grid(grid, twin)) return note_blind_spot(), false;
-    host_code::note_arguments(grid);
     order::separate();
     grids_[&grid] = {twin, std::exchange(next_block_, next_block_ + grid.block_count)};
-    note_element_types(grid.invocation);
+    NVCC_PLUGIN_TELL_CHECKS(grid_began(grid));
     return true;
   }
 
@@ -169,10 +173,10 @@ class Sanitizer : public engine::Observer {
     if (!grid.takes_turns()) return;
     engine::Lock turn(engine::checked_turn());
     order::separate();
-    locks::forget();
     budget().end_grid(grid);
     grids_.erase(&grid);
-    if (grids_.empty()) host_code::forget_suspects(), order::forget_blocks();
+    NVCC_PLUGIN_TELL_CHECKS(grid_ended(grids_.empty()));
+    if (grids_.empty()) order::forget_blocks();
   }
 
   void grid_synchronized() override { order::separate(); }
@@ -182,39 +186,36 @@ class Sanitizer : public engine::Observer {
   }
 
   void printed(unsigned arguments, uintptr_t code) override {
-    printing::check(arguments, code);
-    unwritten::note_print();
+    NVCC_PLUGIN_TELL_CHECKS(printed(arguments, code));
   }
 
-  void prints_string(const char* text, uintptr_t code) override { check_string(text, code); }
+  void prints_string(const char* text, uintptr_t code) override {
+    NVCC_PLUGIN_TELL_CHECKS(prints_string(text, code));
+  }
 
   void block_began() override {
-    begin_barrier_checks();
     set_running_rank(0);
     ready_states<Path>();
-    marks::begin_block();
-    shuffles::begin_block();
-    spins::begin_block();
-    begin_access_checks();
+    NVCC_PLUGIN_TELL_CHECKS(block_began());
   }
 
-  void block_paused() override { settle_accesses(); }
+  void block_paused() override { NVCC_PLUGIN_TELL_CHECKS(settle()); }
   void block_resumed() override { order::resume_block(); }
 
   void block_ended() override {
-    settle_accesses();
-    unwritten::end_block();
+    NVCC_PLUGIN_TELL_CHECKS(settle());
+    NVCC_PLUGIN_TELL_CHECKS(block_ended());
     forget_shared_contents();
   }
 
   void barrier_released() override {
-    check_barrier();
+    NVCC_PLUGIN_TELL_CHECKS(barrier_released());
     order::pass_barrier();
   }
 
   void warp_synchronized(unsigned warp, unsigned lanes) override {
     order::synchronize_warp(warp, lanes);
-    shuffles::note_exchange(warp, lanes);
+    NVCC_PLUGIN_TELL_CHECKS(warp_synchronized(warp, lanes));
   }
 
   void tile_synchronized(unsigned first, unsigned count) override {
@@ -223,10 +224,10 @@ class Sanitizer : public engine::Observer {
 
   void fenced() override {
     order::fence();
-    block_footprint->has_handshake = true;
+    NVCC_PLUGIN_TELL_CHECKS(fenced());
   }
 
-  void polled() override { spins::note_poll(); }
+  void polled() override { NVCC_PLUGIN_TELL_CHECKS(polled()); }
 
  private:
   struct CheckedGrid {
@@ -256,10 +257,7 @@ __attribute__((flatten)) void observe_thread_start() {
   checks::set_running_rank(thread_rank());
   checks::forget_calls();
   checks::order::begin_thread();
-  checks::marks::begin_thread();
-  checks::unwritten::begin_thread();
-  checks::shuffles::begin_thread();
-  checks::spins::begin_thread();
+  checks::AllChecks::each([](auto check) { check.thread_began(); });
 }
 
 }  // namespace nvcc_plugin::engine

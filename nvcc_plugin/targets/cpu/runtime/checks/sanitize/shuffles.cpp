@@ -55,15 +55,15 @@ void report(unsigned rank, Site site, unsigned absent_lane) {
 
 }  // namespace
 
-void begin_block() { ready_states<Lane>(); }
+void ShuffleCheck::block_began() { ready_states<Lane>(); }
 
-void begin_thread() {
+void ShuffleCheck::thread_began() {
   Lane& lane = state_of<Lane>();
   lane.is_shuffling = false;
   lane.distance = 0;
 }
 
-void note_exchange(unsigned warp_index, unsigned lanes) {
+void ShuffleCheck::warp_synchronized(unsigned warp_index, unsigned lanes) {
   Lane* const warp = &state_of<Lane>(warp_index * kLanes);
   const unsigned first = engine::first_lane(lanes);
   const Lane leader = warp[first];

@@ -5,12 +5,14 @@
 // that read a real value, and only the first lane, which gets a reduction's result, is reported.
 #pragma once
 
+#include "check.h"
+
 namespace nvcc_plugin::checks::shuffles {
 
-void begin_block();
-void begin_thread();
-
-// Call as the lanes of a warp function are let go.
-void note_exchange(unsigned warp, unsigned lanes);
+struct ShuffleCheck : Check {
+  static void block_began();
+  static void thread_began();
+  static void warp_synchronized(unsigned warp, unsigned lanes);
+};
 
 }  // namespace nvcc_plugin::checks::shuffles

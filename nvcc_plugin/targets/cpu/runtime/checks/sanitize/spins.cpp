@@ -48,10 +48,10 @@ __attribute__((noinline)) bool is_at_landmark(const char* address, size_t size) 
 
 }  // namespace
 
-void begin_block() { ready_states<Reading>(); }
-void begin_thread() { state_of<Reading>() = {}; }
+void SpinCheck::block_began() { ready_states<Reading>(); }
+void SpinCheck::thread_began() { state_of<Reading>() = {}; }
 void note_progress() { state_of<Reading>().reads_in_a_row = 0; }
-void note_poll() { state_of<Reading>() = {0, true, 0, 0}; }
+void SpinCheck::polled() { state_of<Reading>() = {0, true, 0, 0}; }
 bool has_polled() { return state_of<Reading>().has_polled; }
 
 bool is_spinning(const Access& read) {

@@ -1,16 +1,19 @@
 // Finds a thread that waits in a loop for ordinary memory, which nvcc reads only once.
 #pragma once
 
+#include "check.h"
 #include "checks/access.h"
 
 namespace nvcc_plugin::checks::spins {
 
-void begin_block();
-void begin_thread();
+struct SpinCheck : Check {
+  static void block_began();
+  static void thread_began();
+  static void polled();
+};
 
 // The running thread wrote memory or synchronised, after which nvcc would read again.
 void note_progress();
-void note_poll();
 
 // Whether it has waited for a flag or lock, and so must not hold its warp's other lanes in step.
 bool has_polled();

@@ -120,11 +120,11 @@ void follow_shared_read(const Access& access) {
 
 }  // namespace
 
-void begin_thread() {
+void UnwrittenCheck::thread_began() {
   if (is_following_values) own_doubt() = {};
 }
 
-void end_block() {
+void UnwrittenCheck::block_ended() {
   if (!std::exchange(is_following_values, false)) return;
   for (const auto& [memory, read] : doubts->first_in_array) {
     if (memory->knows_written() && !memchr(memory->written, 1, memory->span.size)) report(read);
@@ -168,13 +168,14 @@ __attribute__((noinline)) void note_comparison(Path before, Comparison compariso
   if (is_telling && is_compared) report(std::exchange(doubt, {}).read);
 }
 
-void note_print() {
+void UnwrittenCheck::printed(unsigned, uintptr_t) {
   if (is_following_values && is_still_held(own_doubt()))
     report(std::exchange(own_doubt(), {}).read);
 }
 
-void check_argument(const engine::Command& command, const char* argument, engine::Span elements,
-                    size_t element_bytes) {
+// Reports the first element that is wholly unwritten.
+void UnwrittenCheck::library_reads(const engine::Command& command, const char* argument,
+                                   engine::Span elements, size_t element_bytes) {
   const Tracked* memory = nearest_allocation(elements.start);
   if (!memory || !memory->span.contains(elements.start) || !has_seen_all_writes(*memory)) return;
   const size_t start = elements.start - memory->span.start;

@@ -6,6 +6,7 @@
 // that.
 #pragma once
 
+#include "check.h"
 #include "checks/access.h"
 #include "engine/command.h"
 #include "findings.h"
@@ -16,8 +17,13 @@ namespace nvcc_plugin::checks::unwritten {
 // Whether the running block has a doubt. It must then show every access and comparison.
 inline __thread bool is_following_values;
 
-void begin_thread();
-void end_block();
+struct UnwrittenCheck : Check {
+  static void library_reads(const engine::Command& command, const char* argument,
+                            engine::Span elements, size_t element_bytes);
+  static void printed(unsigned arguments, uintptr_t code);
+  static void thread_began();
+  static void block_ended();
+};
 
 // `finding` describes the access, and has no problem yet. The memory's shadow must fit it.
 void check_access(Tracked& memory, const Access& access, const Finding& finding);
@@ -30,10 +36,5 @@ struct Comparison {
 };
 
 void note_comparison(Path before, Comparison comparison);
-void note_print();
-
-// Reports the first of these elements, which a library's function reads, that is wholly unwritten.
-void check_argument(const engine::Command& command, const char* argument, engine::Span elements,
-                    size_t element_bytes);
 
 }  // namespace nvcc_plugin::checks::unwritten

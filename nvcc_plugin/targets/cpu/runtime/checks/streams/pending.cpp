@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "checks/sanitize/accesses.h"
 #include "checks/sanitize/findings.h"
 #include "checks/sanitize/wrappers.h"
 #include "closed_pages.h"
@@ -15,6 +16,10 @@ namespace nvcc_plugin::checks::pending {
 namespace {
 
 constexpr size_t kMostPending = 128;
+
+// With no flag, only the first rows of a pitched copy are remembered. Each takes two of these.
+constexpr unsigned kUsesPerCommand = 256;
+__thread unsigned uses_noted;
 
 struct Pending {
   Issued issued;
@@ -163,13 +168,16 @@ bool check_host(Commands& commands, engine::Span bytes, bool is_write) {
 
 }  // namespace
 
-void begin(const engine::Command&) {
+void StreamCheck::fenced() { block_footprint->has_handshake = true; }
+
+void StreamCheck::command_began(const engine::Command&) {
+  uses_noted = 0;
   LockedCommands commands;
   ++commands->running_count;
   commands->closed.open_all();
 }
 
-void end(const engine::Command& command) {
+void StreamCheck::command_ended(const engine::Command& command) {
   LockedCommands commands;
   --commands->running_count;
   if (const auto own = commands->running.find(&command); own != commands->running.end()) {
@@ -185,14 +193,15 @@ void end(const engine::Command& command) {
   if (!commands->pending.empty()) watch_host(*commands);
 }
 
-void forget(const engine::Frontier& awaited) {
+void StreamCheck::awaited(const engine::Frontier& waited_for) {
   LockedCommands commands;
-  if (drop_if(*commands, [&](const Pending& each) { return awaited.covers(each.position); })) {
+  if (drop_if(*commands, [&](const Pending& each) { return waited_for.covers(each.position); })) {
     watch_host(*commands);
   }
 }
 
-void forget(const Tracked& freed) {
+void StreamCheck::released(const Tracked& freed) {
+  if (freed.is_heap) return;
   LockedCommands commands;
   for (Pending* each : commands->pending) each->footprint.remove(freed);
   if (freed.watchable.size) watch_host(*commands);
@@ -203,6 +212,7 @@ Footprint& footprint_of(const engine::Command& command) {
 }
 
 void note_use(const engine::Command& command, const Tracked& memory, engine::Span bytes, Use use) {
+  if (!is_thorough && ++uses_noted > kUsesPerCommand) return;
   LockedCommands commands;
   for (const Pending* earlier : commands->pending) {
     if (!command.after.covers(earlier->position)) check(&command, bytes, use, *earlier);

@@ -4,15 +4,19 @@
 // that does not come after it must not meet that footprint, and nor must host code.
 #pragma once
 
+#include "checks/sanitize/check.h"
 #include "engine/command.h"
 #include "footprint.h"
 
 namespace nvcc_plugin::checks::pending {
 
-void begin(const engine::Command& command);
-void end(const engine::Command& command);
-void forget(const engine::Frontier& awaited);
-void forget(const Tracked& freed);
+struct StreamCheck : Check {
+  static void released(const Tracked& freed);
+  static void command_began(const engine::Command& command);
+  static void command_ended(const engine::Command& command);
+  static void awaited(const engine::Frontier& waited_for);
+  static void fenced();
+};
 
 // For a kernel's checked blocks to fill in. It lasts until the command ends.
 Footprint& footprint_of(const engine::Command& command);

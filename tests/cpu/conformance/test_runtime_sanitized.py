@@ -1,0 +1,64 @@
+"""The runtime's own code runs the programs cleanly under AddressSanitizer and UBSan."""
+
+import os
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from cpu.conformance.test_programs import FLAGS, NAMES, PROGRAMS, SUMMARY, architecture
+from support import cases
+
+from nvcc_plugin.build.flags import Flags
+from nvcc_plugin.program.events import EVENTS_VARIABLE
+from nvcc_plugin.source.project import scan
+from nvcc_plugin.targets.cpu import library, target
+from nvcc_plugin.targets.protocol import BuildRequest
+
+pytestmark = pytest.mark.slow
+
+# Fibers leave their stacks without returning, so the guards around local variables would go stale.
+INSTRUMENTING = (
+    "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all --param asan-stack=0"
+)
+OPTIONS = "detect_leaks=0:handle_segv=0:use_sigaltstack=0:allocator_may_return_null=1"
+
+
+@pytest.fixture(scope="module")
+def flags_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("sanitized") / "flags"
+    file.write_text(INSTRUMENTING)
+    return file
+
+
+@pytest.fixture
+def run_sanitized(flags_file, monkeypatch, tmp_path):
+    def parts(settings):
+        usual = library.runtime_parts(settings)
+        return [replace(part, optimization=f"@{flags_file}") for part in usual]
+
+    def run(folder, name, words, purpose):
+        flags = Flags.parse([*words, "-lasan", "-lubsan"])
+        request = BuildRequest(scan(folder, [Path(f"{name}.cu")], []), flags, purpose=purpose)
+        binary = target.CpuTarget().link(target.CpuTarget().compile(request), request).binary
+        assert b"__asan_report_store" in binary.read_bytes()
+        environment = {**os.environ, "ASAN_OPTIONS": OPTIONS, EVENTS_VARIABLE: str(tmp_path)}
+        ran = subprocess.run([binary], capture_output=True, text=True, env=environment)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        return ran.stdout
+
+    monkeypatch.setattr(target, "runtime_parts", parts)
+    return run
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_conformance_program(run_sanitized, name):
+    words = [*FLAGS.get(name, []), architecture(name)]
+    assert SUMMARY.fullmatch(run_sanitized(PROGRAMS, name, words, "run"))
+
+
+@pytest.mark.parametrize("purpose", ["run", "sanitize", "profile"])
+@pytest.mark.parametrize("name", ["accepted", "ordered"])
+def test_the_correct_cases_of_the_checks(run_sanitized, name, purpose):
+    output = run_sanitized(cases.PROGRAMS, name, [], purpose)
+    assert all(f"{case.name}: 0\n" in output for case in cases.cases_in(name))
