@@ -4,7 +4,7 @@
 #include "checks/access.h"
 #include "engine/observer.h"
 
-extern "C" void __sanitizer_cov_trace_pc() {
+extern "C" __attribute__((flatten)) void __sanitizer_cov_trace_pc() {
   if (!nvcc_plugin::engine::block_observer) return;
   nvcc_plugin::checks::on_basic_block(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }

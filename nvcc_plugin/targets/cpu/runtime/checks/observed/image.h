@@ -25,12 +25,14 @@ inline engine::Span code_and_tables;
 // The program's thread-local variables lie together, and take no more than this.
 extern size_t thread_local_bytes;
 
+NVCC_PLUGIN_ALWAYS_INLINE engine::Span thread_locals() {
+  return {reinterpret_cast<char*>(&threadIdx) - thread_local_bytes, 2 * thread_local_bytes};
+}
+
 // The calling OS thread's stack, built-in variables or scheduler, whichever holds `address`. Empty
 // if none does. Most of what a small kernel reports is in one of them.
 NVCC_PLUGIN_ALWAYS_INLINE engine::Span thread_state_around(const void* address) {
-  const engine::Span thread_locals = {reinterpret_cast<char*>(&threadIdx) - thread_local_bytes,
-                                      2 * thread_local_bytes};
-  if (thread_locals.contains(address)) return thread_locals;
+  if (thread_locals().contains(address)) return thread_locals();
   const engine::Span scheduler = {reinterpret_cast<char*>(engine::current_block),
                                   sizeof(engine::Block)};
   return scheduler.contains(address) ? scheduler : engine::current_block->stacks_around(address);

@@ -242,7 +242,13 @@ void count(const Access& access, Operation operation) {
 
 template <size_t Size, bool IsWrite>
 void on_plain_access(const char* address, uintptr_t code) {
-  sort_out<Size, IsWrite>(address, code);
+  if (!engine::block_observer) return;
+  if (thread_locals().contains(address)) return;
+  const unsigned rank = engine::thread_rank();
+  if (worker->trace ||
+      !worker->logs[rank / warpSize].follow_access(rank % warpSize, code, address)) {
+    sort_out<Size, IsWrite>(address, code);
+  }
 }
 
 void on_own_state(engine::Span, uintptr_t) {}

@@ -62,6 +62,9 @@ Touches::~Touches() {
 bool Touches::make_table(size_t element_count) {
   table_ = reinterpret_cast<Touch*>(engine::map_pages(element_count * sizeof(Touch)));
   if (!table_) return false;
+#ifdef MADV_HUGEPAGE
+  madvise(table_, element_count * sizeof(Touch), MADV_HUGEPAGE);
+#endif
   element_count_ = element_count;
   return true;
 }

@@ -171,6 +171,13 @@ bool moves_in_step(const Access& access) {
          (access.is_write || !may_complete_copy(access));
 }
 
+bool check_if_usual(const Tracked& memory, const Access& access, Manner manner) {
+  if (unwritten::is_following_values) return false;
+  if (manner == Manner::plain) return fast_path::check(access);
+  return (manner == Manner::accumulate || manner == Manner::extremum) &&
+         fast_path::check_atomic(memory, access, manner);
+}
+
 void choose_next_slow_access() {
   const long long count = work_done.accesses, phase = count % kAccessesBetweenLooks;
   const bool must_see_next = is_in_lockstep || unwritten::is_following_values ||
@@ -188,8 +195,7 @@ __attribute__((noinline, flatten)) void check_access(const Access& access, Manne
   ++work_done.accesses;
   if (moves_in_step(access)) engine::current_block->step(access.code);
   prepare_for_access(access, manner);
-  const bool may_be_usual = manner == Manner::plain && !unwritten::is_following_values;
-  if (!may_be_usual || !fast_path::check(access)) {
+  if (!check_if_usual(*memory, access, manner)) {
     if (manner != Manner::plain) order::acquire(access.address);
     check_within(*memory, access, {order::stamp(manner, site_of(access.code)), access.is_write});
   }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <initializer_list>
+
 #include "accesses.h"
 #include "host_code.h"
 #include "marks.h"
@@ -221,6 +223,28 @@ __attribute__((noinline)) bool check(const Access& access) {
   if (access.size != 4) return false;
   return access.is_write ? check_uncounted<4, true>(place, access.address)
                          : check_uncounted<4, false>(place, access.address);
+}
+
+bool check_atomic(const Tracked& memory, const Access& access, Manner manner) {
+  const Shadow& shadow = memory.shadow;
+  const size_t offset = access.address - memory.span.start;
+  if (access.size != 4 || shadow.shift() != 2 || !shadow.fits(offset, 4)) return false;
+  if (offset + 4 > memory.span.size || memory.is_freed || order::has_flags()) return false;
+  const size_t cell = offset / 4;
+  const ShadowStamp write = shadow.write(cell);
+  const Time began = memory.is_shared ? order::times.barrier : order::times.separation;
+  if (write.manner() != manner || write.time() < began || write.time() < order::times.separation)
+    return false;
+  for (const ShadowStamp plain :
+       {shadow.write_before_atomics(cell), shadow.first_read(cell), shadow.last_read(cell)}) {
+    if (plain.time() >= began) return false;
+  }
+  const unsigned rank = running_rank();
+  const ShadowStamp now(order::times.now, rank, manner, site_of(access.code));
+  ShadowStamp& first = shadow.first_atomic(cell);
+  if (plainly_precedes<Space::global>(first, rank)) first = now;
+  shadow.write(cell) = now;
+  return true;
 }
 
 void forget_places() {

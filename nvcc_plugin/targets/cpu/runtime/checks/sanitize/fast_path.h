@@ -28,6 +28,9 @@ void exempt(engine::Span bytes, uintptr_t code);
 // For the slow path, once it has seen to all else. False if the access is not the usual kind.
 bool check(const Access& access);
 
+// The same for an atomic sum or extremum that follows another, as in a histogram.
+bool check_atomic(const Tracked& memory, const Access& access, Manner manner);
+
 // Call before another block runs, and before memory or its shadow is freed or moved. It also brings
 // the block's footprint up to date.
 void forget_places();

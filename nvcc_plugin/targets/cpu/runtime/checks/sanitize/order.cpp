@@ -187,6 +187,8 @@ void acquire(const void* address) {
 
 bool has_fenced() { return this_block->has_fenced; }
 
+bool has_flags() { return has_releases || has_fenced(); }
+
 Release prepare_release() { return {++times.now, this_block->barrier, engine::thread_rank()}; }
 
 void release(const void* address, const Release& release) {

@@ -85,6 +85,9 @@ struct Release {
 
 bool has_fenced();
 
+// Whether a fence, flag or lock may order anything here.
+bool has_flags();
+
 // What the running thread has done so far. Publish it, or drop it, before the next is made.
 Release prepare_release();
 void release(const void* address, const Release& release);

@@ -17,6 +17,9 @@ constexpr size_t kRangesPerCost = 32;
 constexpr unsigned long long kCostAllowed = 6'000;
 constexpr unsigned long long kThoroughCostAllowed = 2'000'000;
 
+// Each takes a mapping of its own, of which a process has only so many.
+constexpr size_t kMostRangesClosed = 1024;
+
 bool is_write_fault([[maybe_unused]] void* context) {
 #if defined(__x86_64__) && defined(__linux__)
   constexpr greg_t kWriteFault = 2;
@@ -33,6 +36,7 @@ Ranges pages_within(const Ranges& bytes) {
     const uintptr_t start = engine::round_up(reinterpret_cast<uintptr_t>(span.start), page);
     const uintptr_t end = reinterpret_cast<uintptr_t>(span.end()) / page * page;
     if (start < end) pages.add({reinterpret_cast<char*>(start), end - start});
+    if (pages.spans().size() == kMostRangesClosed) break;
   }
   pages.tidy();
   return pages;
@@ -58,24 +62,22 @@ void ClosedPages::close(const Ranges& written, const Ranges& used) {
   cost_ += used.spans().size() / kRangesPerCost;
   if (used.spans().empty() || !engine::handles_own_signals()) return;
   written_ = pages_within(written);
-  read_ = pages_within(used);
-  for (const engine::Span& pages : written_.spans()) read_.remove(pages);
-  read_.tidy();
-  for (const engine::Span& pages : read_.spans()) protect(pages, PROT_READ);
+  used_ = written == used ? Ranges() : pages_within(used);
+  for (const engine::Span& pages : used_.spans()) protect(pages, PROT_READ);
   for (const engine::Span& pages : written_.spans()) protect(pages, PROT_NONE);
 }
 
 void ClosedPages::open_all() {
-  for (const Ranges* ranges : {&written_, &read_}) {
+  for (const Ranges* ranges : {&written_, &used_}) {
     for (const engine::Span& pages : ranges->spans()) protect(pages, PROT_READ | PROT_WRITE);
   }
-  written_ = read_ = {};
+  written_ = used_ = {};
 }
 
 bool ClosedPages::open(engine::Span bytes) {
   const engine::Span pages = engine::pages_around(bytes);
   written_.remove(pages);
-  read_.remove(pages);
+  used_.remove(pages);
   return mprotect(pages.start, pages.size, PROT_READ | PROT_WRITE) == 0;
 }
 

@@ -20,7 +20,7 @@ class ClosedPages {
   bool open(engine::Span bytes);
 
   bool overlaps(engine::Span bytes) const {
-    return written_.first_in(bytes) || read_.first_in(bytes);
+    return written_.first_in(bytes) || used_.first_in(bytes);
   }
 
   // `context` is the signal handler's.
@@ -30,7 +30,7 @@ class ClosedPages {
   void protect(engine::Span pages, int protection);
 
   Ranges written_;
-  Ranges read_;
+  Ranges used_;
   unsigned long long cost_ = 0;
 };
 

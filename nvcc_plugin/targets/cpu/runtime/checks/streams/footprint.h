@@ -14,52 +14,55 @@ inline bool conflict(Use a, Use b) { return a != b || a == Use::write; }
 class Footprint {
  public:
   void add(const Tracked& memory, engine::Span bytes, Use use) {
-    used_[int(use)].add(bytes);
-    if (memory.watchable.size) add_within_reach(memory, bytes, use);
+    // The rest of an array's last page goes with its last byte.
+    if (memory.watchable.size && bytes.end() == memory.span.end()) {
+      bytes.size = memory.watchable.end() - bytes.start;
+    }
+    (memory.watchable.size ? within_reach_ : beyond_reach_)[int(use)].add(bytes);
   }
 
   void remove(const Tracked& memory) {
-    for (Ranges& ranges : used_) ranges.remove(memory.span);
-    if (memory.watchable.size) hide_from_host();
+    for (Ranges& ranges : beyond_reach_) ranges.remove(memory.span);
+    if (!memory.watchable.size) return;
+    for (Ranges& ranges : within_reach_) ranges.remove(memory.watchable);
   }
 
-  void hide_from_host() { written_within_reach = read_within_reach = {}; }
-
-  bool is_within_reach() const {
-    return !written_within_reach.spans().empty() || !read_within_reach.spans().empty();
-  }
-
+  // Call it before any of the questions below.
   void tidy() {
-    for (Ranges& ranges : used_) ranges.tidy();
-    written_within_reach.tidy();
-    read_within_reach.tidy();
+    for (Ranges& ranges : within_reach_) ranges.tidy();
+    for (Ranges& ranges : beyond_reach_) ranges.tidy();
   }
 
-  const Ranges& operator[](Use use) const { return used_[int(use)]; }
-
-  bool is_empty() const {
-    return used_[0].spans().empty() && used_[1].spans().empty() && used_[2].spans().empty();
+  // The first of these bytes that it uses in this way, or null.
+  const char* first_in(engine::Span bytes, Use use) const {
+    const char* const found = within_reach_[int(use)].first_in(bytes);
+    return found ? found : beyond_reach_[int(use)].first_in(bytes);
   }
+
+  const char* first_in(const Footprint& other, Use other_use, Use use) const {
+    const char* const found = within_reach_[int(use)].first_in(other.within_reach_[int(other_use)]);
+    return found ? found : beyond_reach_[int(use)].first_in(other.beyond_reach_[int(other_use)]);
+  }
+
+  const Ranges& within_reach(Use use) const { return within_reach_[int(use)]; }
+
+  bool is_empty() const { return *this == Footprint(); }
 
   bool operator==(const Footprint& other) const {
-    return used_[0] == other.used_[0] && used_[1] == other.used_[1] && used_[2] == other.used_[2];
+    for (const Use use : kUses) {
+      if (!(within_reach_[int(use)] == other.within_reach_[int(use)])) return false;
+      if (!(beyond_reach_[int(use)] == other.beyond_reach_[int(use)])) return false;
+    }
+    return true;
   }
-
-  // Of those that host code can reach too.
-  Ranges written_within_reach;
-  Ranges read_within_reach;
 
   // Two kernels that both use fences, flags or locks may be ordering their accesses themselves.
   bool has_handshake = false;
 
  private:
-  // The rest of an array's last page goes with its last byte.
-  void add_within_reach(const Tracked& memory, engine::Span bytes, Use use) {
-    if (bytes.end() == memory.span.end()) bytes.size = memory.watchable.end() - bytes.start;
-    (use == Use::read ? read_within_reach : written_within_reach).add(bytes);
-  }
-
-  Ranges used_[3];
+  // By whether host code can use them too.
+  Ranges within_reach_[3];
+  Ranges beyond_reach_[3];
 };
 
 }  // namespace nvcc_plugin::checks

@@ -26,6 +26,7 @@ struct Pending {
   engine::Position position;
   unsigned graph_launch;
   Footprint footprint;
+  bool is_host_watched = true;
 };
 
 struct Commands {
@@ -78,14 +79,22 @@ void report(const engine::Command* command, Use use, const Pending& earlier, Use
   report_finding(finding);
 }
 
-template <class Bytes>
-bool check(const engine::Command* later, const Bytes& bytes, Use use, const Pending& earlier) {
+// `first_shared(earlier_use)` gives the first byte that both use.
+template <class FirstShared>
+bool check(const engine::Command* later, Use use, const Pending& earlier,
+           FirstShared first_shared) {
   for (const Use earlier_use : kUses) {
     if (!conflict(use, earlier_use)) continue;
-    const char* const address = earlier.footprint[earlier_use].first_in(bytes);
+    const char* const address = first_shared(earlier_use);
     if (address) return report(later, use, earlier, earlier_use, address), true;
   }
   return false;
+}
+
+bool check_bytes(const engine::Command* later, engine::Span bytes, Use use,
+                 const Pending& earlier) {
+  return check(later, use, earlier,
+               [&](Use earlier_use) { return earlier.footprint.first_in(bytes, earlier_use); });
 }
 
 void check_kernel(const Commands& commands, const engine::Command& kernel, const Footprint& own) {
@@ -93,7 +102,10 @@ void check_kernel(const Commands& commands, const engine::Command& kernel, const
     if (kernel.after.covers(earlier->position)) continue;
     if (own.has_handshake && earlier->footprint.has_handshake) continue;
     for (const Use use : kUses) {
-      if (check(&kernel, own[use], use, *earlier)) break;
+      const auto first_shared = [&](Use earlier_use) {
+        return earlier->footprint.first_in(own, use, earlier_use);
+      };
+      if (check(&kernel, use, *earlier, first_shared)) break;
     }
   }
 }
@@ -110,10 +122,13 @@ void watch_host(Commands& commands) {
   if (commands.running_count > 0 || !commands.closed.can_close()) return;
   Ranges written, used;
   for (const Pending* each : commands.pending) {
-    const Footprint& footprint = each->footprint;
-    for (const engine::Span& bytes : footprint.written_within_reach.spans())
-      written.add(bytes), used.add(bytes);
-    for (const engine::Span& bytes : footprint.read_within_reach.spans()) used.add(bytes);
+    if (!each->is_host_watched) continue;
+    for (const Use use : kUses) {
+      for (const engine::Span& bytes : each->footprint.within_reach(use).spans()) {
+        used.add(bytes);
+        if (use != Use::read) written.add(bytes);
+      }
+    }
   }
   written.tidy();
   used.tidy();
@@ -154,12 +169,13 @@ bool check_host(Commands& commands, engine::Span bytes, bool is_write) {
   for (size_t index = commands.pending.size(); index-- > 0;) {
     Pending& earlier = *commands.pending[index];
     const Use use = is_write ? Use::write : Use::read;
-    if (!earlier.footprint.is_within_reach()) continue;
+    if (!earlier.is_host_watched) continue;
     if (!has_found) {
-      has_found = check(nullptr, bytes, use, earlier);
-      if (has_found) earlier.footprint.hide_from_host();
-    } else if (earlier.footprint.written_within_reach.first_in(bytes)) {
-      earlier.footprint.hide_from_host();
+      has_found = check_bytes(nullptr, bytes, use, earlier);
+      earlier.is_host_watched = !has_found;
+    } else if (earlier.footprint.first_in(bytes, Use::write) ||
+               earlier.footprint.first_in(bytes, Use::atomic)) {
+      earlier.is_host_watched = false;
     }
   }
   if (has_found) watch_host(commands);
@@ -215,7 +231,7 @@ void note_use(const engine::Command& command, const Tracked& memory, engine::Spa
   if (!is_thorough && ++uses_noted > kUsesPerCommand) return;
   LockedCommands commands;
   for (const Pending* earlier : commands->pending) {
-    if (!command.after.covers(earlier->position)) check(&command, bytes, use, *earlier);
+    if (!command.after.covers(earlier->position)) check_bytes(&command, bytes, use, *earlier);
   }
   // The addresses of what it frees may be handed out again at once.
   if (command.kind != engine::Command::Kind::free)

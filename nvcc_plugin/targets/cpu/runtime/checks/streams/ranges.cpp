@@ -3,24 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <utility>
+
 namespace nvcc_plugin::checks {
 namespace {
 
 // A kernel goes through a few arrays side by side, so a new range mostly extends one of the last.
 constexpr size_t kRangesTried = 4;
-constexpr size_t kMostUntidy = 4096;
+constexpr size_t kMostUntidy = 65536;
+constexpr size_t kFewestIndexed = 256;
+constexpr unsigned kIndexBits = 15;
 
 bool extend(engine::Span& range, engine::Span bytes) {
   if (bytes.start < range.start || bytes.start > range.end()) return false;
   if (bytes.end() > range.end()) range.size = bytes.end() - range.start;
   return true;
-}
-
-// The place in some set of a range that ends at this address. It is only a guess, so all sets share
-// it.
-uint32_t& ending_at(const char* address) {
-  static __thread uint32_t places[1024];
-  return places[reinterpret_cast<uintptr_t>(address) * 0x9e3779b97f4a7c15ULL >> 54];
 }
 
 }  // namespace
@@ -30,14 +27,23 @@ void Ranges::add(engine::Span bytes) {
   for (size_t back = 1; back <= kRangesTried && back <= untidy; ++back) {
     if (extend(spans_[spans_.size() - back], bytes)) return;
   }
-  // One that goes down the columns of a matrix extends a range from many rows ago.
-  uint32_t& guess = ending_at(bytes.start);
-  const bool is_untidy = guess >= tidy_count_ && guess < spans_.size();
-  if (is_untidy && extend(spans_[guess], bytes))
-    return void(ending_at(spans_[guess].end()) = guess);
-  ending_at(bytes.end()) = spans_.size();
+  if (spans_.size() >= kFewestIndexed && extend_by_index(bytes)) return;
   spans_.push_back(bytes);
   if (untidy > tidy_count_ + kMostUntidy) tidy();
+}
+
+// A kernel that goes down the columns of a matrix extends a range from many rows ago. If this
+// fails, the caller adds the bytes as a new range.
+bool Ranges::extend_by_index(engine::Span bytes) {
+  if (by_end_.empty()) by_end_.resize(1 << kIndexBits);
+  const auto place_for = [this](const char* end) -> uint32_t& {
+    return by_end_[reinterpret_cast<uintptr_t>(end) * 0x9e3779b97f4a7c15ULL >> (64 - kIndexBits)];
+  };
+  const uint32_t guess = place_for(bytes.start);
+  const bool is_extended = guess < spans_.size() && extend(spans_[guess], bytes);
+  place_for(bytes.end()) = is_extended ? guess : spans_.size();
+  if (is_extended && guess < tidy_count_) may_overlap_ = true;
+  return is_extended;
 }
 
 void Ranges::remove(engine::Span bytes) {
@@ -55,7 +61,7 @@ void Ranges::remove(engine::Span bytes) {
 }
 
 void Ranges::tidy() {
-  if (tidy_count_ == spans_.size()) return;
+  if (!std::exchange(may_overlap_, false) && tidy_count_ == spans_.size()) return;
   qsort(spans_.data(), spans_.size(), sizeof(engine::Span), [](const void* a, const void* b) {
     const char *first = static_cast<const engine::Span*>(a)->start,
                *second = static_cast<const engine::Span*>(b)->start;

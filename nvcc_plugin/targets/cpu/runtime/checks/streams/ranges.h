@@ -23,8 +23,12 @@ class Ranges {
   const std::vector<engine::Span>& spans() const { return spans_; }
 
  private:
+  bool extend_by_index(engine::Span bytes);
+
   std::vector<engine::Span> spans_;
+  std::vector<uint32_t> by_end_;  // Guesses at the range that ends at an address, by its hash.
   size_t tidy_count_ = 0;
+  bool may_overlap_ = false;  // Even among the tidy ones.
 };
 
 }  // namespace nvcc_plugin::checks
