@@ -70,11 +70,13 @@ extern NVCC_PLUGIN_PER_WORKER void* const* running_arguments;
 
 void register_kernel(Kernel& kernel, const char* tag_name);
 void start_kernel(Kernel& kernel, const char* tag_name, const Invocation& invocation);
-void observe_thread_start();
-void observe_kernel_end();
+
+// A call that might throw would end a basic block, and observed code reports each of those.
+void observe_thread_start() noexcept;
+void observe_kernel_end() noexcept;
 
 // Moves on to the row's next thread, if it is to run here. Observed code would report each step.
-bool advance_unobserved();
+bool advance_unobserved() noexcept;
 
 // A GPU copies arguments to its threads bit by bit, running no constructor or destructor.
 template <class T>

@@ -13,7 +13,7 @@ namespace nvcc_plugin::engine {
 
 void hand_over_unobserved() { hand_over(); }
 
-bool advance_unobserved() {
+bool advance_unobserved() noexcept {
   if (block_has_fibers || threadIdx.x + 1 == blockDim.x) return false;
   ++threadIdx.x;
   return true;

@@ -272,7 +272,7 @@ __attribute__((flatten)) void on_basic_block(uintptr_t code) {
 
 namespace nvcc_plugin::engine {
 
-__attribute__((flatten)) void observe_thread_start() {
+__attribute__((flatten)) void observe_thread_start() noexcept {
   if (!block_observer) return;
   const unsigned rank = thread_rank();
   checks::forget_calls();
@@ -290,6 +290,6 @@ void observe_atomic(const void* address, size_t size, AtomicKind) {
 void observe_exchange(unsigned) {}
 void observe_shuffle(unsigned) {}
 void observe_barrier() {}
-void observe_kernel_end() {}
+void observe_kernel_end() noexcept {}
 
 }  // namespace nvcc_plugin::engine

@@ -65,7 +65,7 @@ void observe_exchange(unsigned mask) {
   report_finding(finding);
 }
 
-void observe_kernel_end() {
+void observe_kernel_end() noexcept {
   using namespace checks;
   if (block_observer && !arrivals.past_end.time) arrivals.past_end = order::stamp(Manner::plain, 0);
 }

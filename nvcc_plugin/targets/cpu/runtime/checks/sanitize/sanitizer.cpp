@@ -252,7 +252,7 @@ __attribute__((constructor(102))) void start_sanitizer() {
 
 namespace nvcc_plugin::engine {
 
-__attribute__((flatten)) void observe_thread_start() {
+__attribute__((flatten)) void observe_thread_start() noexcept {
   if (!block_observer) return;
   checks::set_running_rank(thread_rank());
   checks::forget_calls();
