@@ -11,9 +11,13 @@ _PRELUDE = r"""
 #include <thread>
 #include <vector>
 
-__device__ unsigned own_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+__device__ unsigned own_rank() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
 __device__ unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
-__device__ unsigned own_index() { return (blockIdx.x + gridDim.x * blockIdx.y) * block_size() + own_rank(); }
+__device__ unsigned own_index() {
+  return (blockIdx.x + gridDim.x * blockIdx.y) * block_size() + own_rank();
+}
 
 __global__ void reverse(int* out, int salt) {
   __shared__ int staged[1024];
@@ -55,7 +59,8 @@ unsigned computed(void (*kernel)(int*, int), dim3 grid, dim3 block, int salt) {
   cudaMalloc(&out, host.size() * sizeof(int));
   cudaMemsetAsync(out, 0, host.size() * sizeof(int), cudaStreamPerThread);
   kernel<<<grid, block, 0, cudaStreamPerThread>>>(out, salt);
-  cudaMemcpyAsync(host.data(), out, host.size() * sizeof(int), cudaMemcpyDeviceToHost, cudaStreamPerThread);
+  cudaMemcpyAsync(host.data(), out, host.size() * sizeof(int), cudaMemcpyDeviceToHost,
+                  cudaStreamPerThread);
   unsigned hash = cudaStreamSynchronize(cudaStreamPerThread);
   for (int value : host) hash = hash * 31 + value;
   cudaFree(out);

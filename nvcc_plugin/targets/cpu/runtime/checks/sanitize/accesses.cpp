@@ -188,7 +188,7 @@ void choose_next_slow_access() {
 // Not inlined, so that what it leaves in registers is not taken for a spinning thread's progress.
 __attribute__((noinline, flatten)) void check_access(const Access& access, Manner manner) {
   Tracked* memory = fast_path::last_array(access.code);
-  if (!memory || !memory->span.contains(access.address)) {
+  if (!memory || memory->is_freed || !memory->span.contains(access.address)) {
     if (!(memory = find_memory(access, manner))) return;
     if (memory->span.contains(access.address)) fast_path::note_array(access.code, *memory);
   }

@@ -103,7 +103,7 @@ void Budget::end_grid(const engine::Grid& grid) {
   if (found == grids_.end()) return;
   const Share& share = found->second;
   // After a fault the other blocks never ran.
-  const bool ran_whole = !grid.is_aborted() || share.is_sampling;
+  const bool ran_whole = !grid.is_aborted() || share.has_gap;
   const unsigned long long blocks = ran_whole ? grid.block_count : share.admitted;
   count_blocks(blocks, blocks - share.admitted);
   grids_.erase(found);
@@ -123,11 +123,13 @@ Budget::Admission Budget::admit(const engine::Grid& grid, unsigned long long blo
   Share& share = grids_[&grid];
   update();
   if (!covers_everything_ && share.admitted > 0 && !share.is_sampling) begin_sampling(grid, share);
-  if (share.is_sampling && !grid.is_sample(block, share.stride)) return Admission::refused;
+  if (share.is_sampling && !grid.is_sample(block, share.stride)) {
+    share.has_gap = true;
+    return Admission::refused;
+  }
   work_done.steps += kStepsPerBlock;
-  // As long as none has been passed over, the blocks before it were all checked.
-  return share.admitted++ == block || !share.is_sampling ? Admission::in_sequence
-                                                         : Admission::as_sample;
+  ++share.admitted;
+  return share.has_gap ? Admission::as_sample : Admission::in_sequence;
 }
 
 bool Budget::affords_lockstep() const {

@@ -42,7 +42,7 @@ class Budget {
   // repeat gets a small allowance.
   void begin_call();
 
-  // Whether any block of the grid may be checked. Each grid must end, whatever the answer.
+  // Whether any block of the grid may be checked. If so, end_grid() must follow.
   bool begin_grid(const engine::Grid& grid, bool can_be_checked);
   void end_grid(const engine::Grid& grid);
 
@@ -66,6 +66,7 @@ class Budget {
     unsigned long long admitted = 0;
     bool has_edges = false;
     bool is_sampling = false;
+    bool has_gap = false;
     unsigned stride = 0;
   };
 

@@ -55,7 +55,7 @@ NVCC_PLUGIN_ALWAYS_INLINE bool is_rare(bool condition) {
 void end_run(Place& place) {
   const engine::Span run = {const_cast<char*>(place.run_start),
                             size_t(place.run_end - place.run_start)};
-  if (run.size && !place.memory->is_heap) block_footprint->add(*place.memory, run, place.use);
+  if (run.size) block_footprint->add(*place.memory, run, place.use);
   place.run_start = place.run_end = nullptr;
 }
 
@@ -202,6 +202,7 @@ void admit(const Access& access, Tracked& memory, Site site) {
   const bool fits_cells = memory.shadow.shift() == (access.size < 4 ? 0 : 2);
   const bool is_aligned = reinterpret_cast<uintptr_t>(memory.span.start) % access.size == 0;
   if (access.is_aggregate || access.is_volatile || !fits_cells || !is_aligned) return;
+  if (memory.is_heap) return;  // An unchecked block may free it meanwhile.
   place.start = memory.span.start;
   place.size = memory.span.size - memory.span.size % access.size;
   place.space = memory.is_shared ? Space::shared : Space::global;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kSmallestMapped = 64 << 10;
 constexpr size_t kSmallestInHugePages = 8 << 20;
+constexpr size_t kLargestInHugePages = 768 << 20;
 
 // Planes a power of two apart would compete for the same cache sets.
 constexpr size_t kCellsBetweenPlanes = 72;
@@ -28,10 +29,10 @@ void* zeroed(size_t size) {
                 : is_affordable(size)  ? engine::map_pages(size)
                                        : nullptr;
 #ifdef MADV_HUGEPAGE
-  // A sample touches little of each page.
-  if (start && size >= kSmallestInHugePages && budget().covers_everything()) {
-    madvise(start, size, MADV_HUGEPAGE);
-  }
+  // A sample touches little of each page, and so may the whole budget in a very large array.
+  const bool is_dense =
+      is_thorough || (size <= kLargestInHugePages && budget().covers_everything());
+  if (start && size >= kSmallestInHugePages && is_dense) madvise(start, size, MADV_HUGEPAGE);
 #endif
   if (start || !is_thorough) return start;
   fputs("The checks have run out of memory. Try the program on less data.\n", stderr);

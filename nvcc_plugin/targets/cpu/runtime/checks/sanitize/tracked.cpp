@@ -59,7 +59,6 @@ void track(const engine::Allocation& allocation, Site site) {
   memory.name = allocation.symbol;
   if (allocation.element) memory.element = *allocation.element;
   memory.is_variable = allocation.symbol;
-  memory.is_in_use = true;
   memory.allocated_at = site;
   memory.is_heap = allocation.kind == MemoryKind::heap;
   memory.is_page_locked =
@@ -93,7 +92,6 @@ const Tracked* track_release(const engine::Allocation& allocation, Site site) {
   if (found == table.by_start.end()) return nullptr;
   Tracked& memory = *found->second;
   memory.is_freed = true;
-  memory.is_in_use = false;
   memory.freed_at = site;
   memory.shadow.clear();
   discard(std::exchange(memory.written, nullptr), memory.span.size);
@@ -143,17 +141,13 @@ Tracked& nearest_shared(const void* address) {
   memory.name = variable.name;
   memory.element = variable.element;
   memory.is_shared = true;
-  if (memory.span.contains(address)) {
-    memory.is_in_use = true;
-    shared_table->used.push_back(&memory);
-  }
+  if (memory.span.contains(address)) shared_table->used.push_back(&memory);
   return memory;
 }
 
 void forget_shared_contents() {
   if (!shared_table) return;
   for (Tracked* memory : shared_table->used) {
-    memory->is_in_use = false;
     if (is_thorough) memset(memory->span.start, kPoison, memory->span.size);
   }
   shared_table->used.clear();

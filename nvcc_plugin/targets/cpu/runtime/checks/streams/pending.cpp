@@ -190,6 +190,8 @@ void StreamCheck::command_began(const engine::Command&) {
   uses_noted = 0;
   LockedCommands commands;
   ++commands->running_count;
+  // It may be a host function, which comes after the work before it.
+  __atomic_store_n(&is_any_within_reach, false, __ATOMIC_RELAXED);
   commands->closed.open_all();
 }
 
