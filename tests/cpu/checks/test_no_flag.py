@@ -229,3 +229,22 @@ def test_which_missing_waits_are_found(notebook, on_cpu, kernel, statements, is_
           return total < 0;
         }}""")
     assert ("missing synchronisation" in cell.stderr) == is_found, cell.stderr
+
+
+@pytest.mark.slow
+def test_a_kernel_may_give_its_child_a_string_of_its_own(notebook, on_cpu):
+    cell = notebook.ok("""%%cuda -rdc=true
+        #include <cstdio>
+        __global__ void child(const char* text) { printf("%s %c", text, text[0]); }
+        __global__ void parent() { child<<<1, 1>>>("mine"); }
+        int main() { parent<<<1, 1>>>(); cudaDeviceSynchronize(); }""")
+    assert cell.stdout.strip() == "mine m"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("option", ["--sanitize", "-p", "--trace"])
+def test_a_host_pointer_fails_wherever_the_block_is_watched(notebook, on_cpu, option):
+    cell = notebook.fails(f"""%%cuda {option}
+        __global__ void clear(int* values) {{ values[threadIdx.x] = 0; }}
+        int main() {{ int host[4]; clear<<<1, 4>>>(host); cudaDeviceSynchronize(); }}""")
+    assert "host memory" in cell.text + cell.error

@@ -44,6 +44,7 @@ unsigned host_parameter_near(const void* address) {
 }
 
 bool is_among_arguments(const void* address) {
+  if (engine::current_block->grid().is_child) return false;
   const engine::Invocation& call = engine::current_block->grid().invocation;
   for (unsigned index = 1; index < call.count; ++index) {
     const auto* const words = static_cast<void* const*>(call.arguments[index]);

@@ -11,8 +11,8 @@ bool has_host_parameter(const engine::Invocation& call);
 // It is 0 if none does.
 unsigned host_parameter_near(const void* address);
 
-// Whether an argument, or a member of one, is this very address. That is all that tells a constant
-// of the host's from one of the kernel's own.
+// Whether an argument from the host, or a member of one, is this very address. That is all that
+// tells a constant of the host's from one of the kernel's own.
 bool is_among_arguments(const void* address);
 
 // Ends the kernel, as a GPU would.
