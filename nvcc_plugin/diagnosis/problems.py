@@ -40,8 +40,8 @@ PROBLEMS = {
     "uninitialised but unused": Problem(
         "idiom",
         "unused read of uninitialised memory",
-        "This thread {touches}, which nothing has written. That is harmless if the "
-        "value is dropped, as it seems to be: other values there gave the block the same results.",
+        "This thread {touches}, which nothing has written. That is harmless only if the "
+        "value is dropped, and the checks saw no sure use of it.",
     ),
     "uninitialised copy": Problem(
         "idiom",
@@ -151,13 +151,6 @@ PROBLEMS = {
         "virtual call on a host object",
         "This object was built by host code, so it points to the host's virtual table. Build it "
         "in a kernel, with new, and it will point to the device's.",
-    ),
-    "host function": Problem(
-        "hazard",
-        "pointer to a host function",
-        "A kernel is given a function's address that host code took. If it calls that, a GPU "
-        "faults. Take the address in a kernel, or put it in a __device__ variable and fetch that "
-        "with cudaMemcpyFromSymbol.",
     ),
     "host call": Problem(
         "bug",

@@ -101,6 +101,7 @@ class Settings:
         flags += observed if self.is_observed else ["-O2"]
         if self.purpose == "sanitize" and not self.compiler.is_clang:
             flags.append("-fexpensive-optimizations")  # So that it fuses as the fast code does.
+        flags += self._indirect_call_flags
         if not self.is_apple:
             flags += SEPARATE_SECTIONS
         if self.flags.last("-default-stream") == "per-thread":
@@ -153,9 +154,7 @@ class Settings:
         """These call the runtime's own `__tsan_*` functions; ThreadSanitizer is not linked."""
         calls = int(self.is_observed)
         steps = "bb,no-prune,trace-pc" if self.compiler.is_clang else "trace-pc"
-        coverage = [f"-fsanitize-coverage={steps}"] if self.is_observed else []
-        if self.purpose == "profile":
-            coverage.append("-fsanitize-coverage=trace-cmp")
+        coverage = [f"-fsanitize-coverage={steps},trace-cmp"] if self.is_observed else []
         if self.compiler.is_clang:
             options = ["distinguish-volatile", "instrument-read-before-write"]
             options.append(f"instrument-func-entry-exit={calls}")
@@ -176,6 +175,16 @@ class Settings:
         """Those that steer system headers must come before them, and no others may."""
         words = self.flags.macros
         return [word for word in words if bool(_SYSTEM_MACRO.match(word[2:])) == for_system]
+
+    @property
+    def _indirect_call_flags(self) -> list[str]:
+        """These send calls through pointers to runtime/checks/sanitize/indirect_calls.cpp."""
+        is_x86_elf = self.compiler.machine.startswith("x86_64") and not self.is_apple
+        if self.purpose != "sanitize" or not is_x86_elf:
+            return []
+        if self.compiler.is_clang:
+            return ["-mretpoline-external-thunk"]
+        return ["-mindirect-branch=thunk-extern", "-mindirect-branch-register"]
 
     @property
     def _compiler_major(self) -> int:

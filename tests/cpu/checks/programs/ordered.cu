@@ -1,4 +1,5 @@
 // Correct uses of streams, none of which may raise a finding.
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <thread>
@@ -115,6 +116,16 @@ CASE(file_beside_pending_half) {
   REQUIRE(fread(host + 1500, 4, 1500, file) == 1500);
 }
 
+CASE(socket_beside_pending_half) {
+  constexpr int kBytes = 10'000;
+  char* host = reinterpret_cast<char*>(pinned(kBytes));
+  int *device = on_device(kBytes), ends[2];
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  cudaMemcpyAsync(host + kBytes, device, kBytes, cudaMemcpyDeviceToHost);
+  REQUIRE(send(ends[0], host, kBytes, 0) == kBytes);
+  REQUIRE(recv(ends[1], host + 2 * kBytes, kBytes, MSG_WAITALL) == kBytes);
+}
+
 CASE(events_and_the_default_stream_order_streams) {
   int *first = on_device(32), *second = on_device(32);
   cudaStream_t a = new_stream(), b = new_stream(cudaStreamNonBlocking), c = new_stream();
@@ -159,6 +170,14 @@ CASE(host_function_sees_its_stream) {
   cudaLaunchHostFunc(stream, pass_on, values);
   while (((volatile int*)values)[32] == 0) continue;
   REQUIRE(values[31] == 4);
+}
+
+void save(void* values) { REQUIRE(fwrite(values, 4, 1, tmpfile()) == 1 && *static_cast<int*>(values) == 4); }
+
+CASE(host_function_saves_part_of_a_page) {
+  int* values = pinned(64);
+  fill<<<1, 32>>>(values, 4);
+  cudaLaunchHostFunc(0, save, values);
 }
 
 CASE(host_polls_a_flag) {

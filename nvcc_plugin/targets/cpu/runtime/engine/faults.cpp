@@ -11,7 +11,6 @@
 #include "allocations.h"
 #include "block.h"
 #include "grid.h"
-#include "host_pointers.h"
 #include "observer.h"
 #include "output.h"
 #include "protection.h"
@@ -41,21 +40,14 @@ events::Fault fault_of_this_thread(const char* detail) {
 
 [[noreturn]] void fail_on_address(void* address, bool is_known) {
   char detail[600];
-  const unsigned parameter = current_block->grid().host_pointer_parameter;
-  if (parameter && is_disguised_host_address(address)) {
-    snprintf(detail, sizeof detail,
-             "It used a pointer to host memory, passed as argument %u. A kernel cannot reach the "
-             "host's arrays or variables: allocate with cudaMalloc and copy with cudaMemcpy, or "
-             "use cudaMallocManaged. Use a __device__ variable by its name inside the kernel.",
-             host_pointer_parameter_of(current_block->grid().invocation, address));
-    raise_fault(Status::illegal_address, detail);
-  }
   char what[200] = "It used an invalid or misaligned address.";
   if (is_known && reinterpret_cast<uintptr_t>(address) < kPageBytes) {
     strcpy(what,
            "It followed a null pointer. Was the memory allocated, and did cudaMalloc succeed?");
   } else if (is_known && current_block->shared.span().contains(address)) {
     strcpy(what, "It went far out of the bounds of its shared memory.");
+  } else if (is_known && current_block->is_past_stacks(address)) {
+    strcpy(what, "It went far past the end of a local array.");
   } else if (is_known && current_block->stacks_overflowed_at(address)) {
     strcpy(what, "Its stack overflowed: look for endless recursion or a huge local array.");
   } else if (is_known) {
@@ -116,7 +108,6 @@ events::Error describe(Status status) {
 Status sticky_fault() { return Status{__atomic_load_n(&sticky_status, __ATOMIC_ACQUIRE)}; }
 
 bool record_fault(Status status, const events::Fault& fault) {
-  if (block_observer) block_observer->block_faulted();
   int none = 0;
   if (!__atomic_compare_exchange_n(&sticky_status, &none, static_cast<int>(status), false,
                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {

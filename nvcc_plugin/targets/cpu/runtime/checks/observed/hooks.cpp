@@ -4,7 +4,7 @@
 #include "checks/access.h"
 #include "engine/observer.h"
 
-extern "C" void __sanitizer_cov_trace_pc() {
+extern "C" __attribute__((flatten)) void __sanitizer_cov_trace_pc() {
   if (!nvcc_plugin::engine::block_observer) return;
   nvcc_plugin::checks::on_basic_block(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }
@@ -13,7 +13,7 @@ namespace nvcc_plugin::engine {
 
 void hand_over_unobserved() { hand_over(); }
 
-bool advance_unobserved() {
+bool advance_unobserved() noexcept {
   if (block_has_fibers || threadIdx.x + 1 == blockDim.x) return false;
   ++threadIdx.x;
   return true;

@@ -6,10 +6,12 @@
 #include <map>
 
 #include "checks/access.h"
+#include "checks/observed/host_arguments.h"
 #include "checks/observed/image.h"
 #include "engine/block.h"
 #include "engine/grid.h"
 #include "engine/observer.h"
+#include "engine/worker_state.h"
 #include "layouts.h"
 #include "tracer.h"
 #include "transitions.h"
@@ -72,7 +74,7 @@ class Profiler : public engine::Observer {
   }
 
   void block_began() override {
-    if (!worker) worker = new Worker;
+    engine::worker_state(worker);
     const auto launch = __atomic_load_n(&launch_, __ATOMIC_RELAXED);
     if (std::exchange(worker->launch, launch) != launch) worker->arrays.forget();
     worker->trace = tracer_.trace_of(engine::current_block->grid());
@@ -157,6 +159,13 @@ Transition& connect(unsigned rank, uintptr_t code, Instruction instruction) {
   return worker->transitions.slot_for(from, code) = {code, from, calling_site(rank), to};
 }
 
+// For an address in no allocation. The counts of a kernel that a GPU would end mean nothing.
+bool is_hosts_argument(const char* address) {
+  return !engine::current_block->grid().invocation.bytes().contains(address) &&
+         !is_constant_data(address) && !engine::is_device_address(address) &&
+         host_parameter_near(address);
+}
+
 __attribute__((noinline)) void count_anew(Access access, Operation operation) {
   engine::Block& block = *engine::current_block;
   const bool is_shared = block.shared.span().contains(access.address);
@@ -164,6 +173,7 @@ __attribute__((noinline)) void count_anew(Access access, Operation operation) {
       is_shared ? &block.shared.nearest(access.address) : nullptr;
   const GlobalArray array = variable ? GlobalArray{variable->span, variable->element, true}
                                      : worker->arrays.at(access.address);
+  if (!array.span.start && is_hosts_argument(access.address)) fail_on_host_memory(access.address);
   if (!array.is_counted) return;
 
   const unsigned rank = engine::thread_rank(), lane = rank % warpSize;
@@ -230,6 +240,20 @@ void count(const Access& access, Operation operation) {
 
 }  // namespace
 
+template <size_t Size, bool IsWrite>
+void on_plain_access(const char* address, uintptr_t code) {
+  if (!engine::block_observer) return;
+  if (thread_locals().contains(address)) return;
+  const unsigned rank = engine::thread_rank();
+  if (worker->trace ||
+      !worker->logs[rank / warpSize].follow_access(rank % warpSize, code, address)) {
+    sort_out<Size, IsWrite>(address, code);
+  }
+}
+
+void on_own_state(engine::Span, uintptr_t) {}
+void on_host_access(const Access&) {}
+
 // The callbacks are flattened, so all that is rare here must be noinline, or it takes minutes to
 // compile.
 void on_access(const Access& access) {
@@ -248,7 +272,7 @@ __attribute__((flatten)) void on_basic_block(uintptr_t code) {
 
 namespace nvcc_plugin::engine {
 
-__attribute__((flatten)) void observe_thread_start() {
+__attribute__((flatten)) void observe_thread_start() noexcept {
   if (!block_observer) return;
   const unsigned rank = thread_rank();
   checks::forget_calls();
@@ -266,6 +290,6 @@ void observe_atomic(const void* address, size_t size, AtomicKind) {
 void observe_exchange(unsigned) {}
 void observe_shuffle(unsigned) {}
 void observe_barrier() {}
-void observe_kernel_end() {}
+void observe_kernel_end() noexcept {}
 
 }  // namespace nvcc_plugin::engine

@@ -20,9 +20,9 @@ __thread Arrivals arrivals;
 
 }  // namespace
 
-void begin_barrier_checks() { arrivals = {}; }
+void BarrierCheck::block_began() { arrivals = {}; }
 
-void check_barrier() {
+void BarrierCheck::barrier_released() {
   const unsigned count = std::exchange(arrivals.count, 0);
   const Stamp elsewhere = std::exchange(arrivals.elsewhere, {});
   Finding finding = {nullptr, {arrivals.first}};
@@ -65,7 +65,7 @@ void observe_exchange(unsigned mask) {
   report_finding(finding);
 }
 
-void observe_kernel_end() {
+void observe_kernel_end() noexcept {
   using namespace checks;
   if (block_observer && !arrivals.past_end.time) arrivals.past_end = order::stamp(Manner::plain, 0);
 }

@@ -6,8 +6,8 @@
 
 namespace nvcc_plugin::checks {
 
-// `bytes` are in memory that CUDA does not know. It sees only what glibc's main heap holds, and
-// the large blocks that glibc maps by themselves. Returns how many lie within their block.
+// `bytes` are in memory that CUDA does not know. Only those that begin a block are checked. Returns
+// how many lie within it.
 size_t check_host_buffer(engine::Span bytes, bool is_write, Site site);
 
 }  // namespace nvcc_plugin::checks

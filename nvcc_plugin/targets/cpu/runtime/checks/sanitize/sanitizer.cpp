@@ -7,25 +7,20 @@
 #include "accesses.h"
 #include "barriers.h"
 #include "budget.h"
-#include "changes.h"
 #include "checks/streams/pending.h"
 #include "copies.h"
 #include "engine/block.h"
 #include "engine/grid.h"
 #include "engine/observer.h"
 #include "engine/turns.h"
+#include "fast_path.h"
 #include "host_buffers.h"
 #include "host_code.h"
-#include "host_functions.h"
-#include "locks.h"
-#include "marks.h"
 #include "per_thread.h"
 #include "printing.h"
 #include "races.h"
-#include "runs.h"
 #include "shuffles.h"
 #include "spins.h"
-#include "trials.h"
 #include "twins.h"
 #include "unwritten.h"
 
@@ -35,9 +30,20 @@ namespace {
 // With no flag, later calls go without their lines: finding one takes microseconds.
 constexpr int kHostSitesAllowed = 3000;
 
-// With no flag, only the first rows of a pitched copy are remembered. Each takes two of these.
-constexpr unsigned kUsesPerCommand = 256;
-__thread unsigned uses_noted;
+template <class... Checks>
+struct CheckList {
+  template <class Hook>
+  static void each(Hook hook) {
+    (hook(Checks()), ...);
+  }
+};
+
+using AllChecks =
+    CheckList<RaceCheck, host_code::HostCodeCheck, AccessCheck, unwritten::UnwrittenCheck,
+              CopyCheck, BarrierCheck, shuffles::ShuffleCheck, spins::SpinCheck,
+              printing::PrintfCheck, pending::StreamCheck>;
+
+#define NVCC_PLUGIN_TELL_CHECKS(call) AllChecks::each([&](auto check) { check.call; })
 
 class Sanitizer : public engine::Observer {
  public:
@@ -46,10 +52,9 @@ class Sanitizer : public engine::Observer {
   bool call_began() override {
     write_finding_counts();
     engine::Lock turn(engine::checked_turn());
-    budget::renew();
+    budget().begin_call();
     forget_freed();
-    trials::forget();
-    host_code::forget_calls();
+    NVCC_PLUGIN_TELL_CHECKS(call_began());
     host_sites_ = 0;
     return !order::is_running_out();
   }
@@ -59,7 +64,10 @@ class Sanitizer : public engine::Observer {
     if (memory && memory->span.start == start) memory->name = name;
   }
 
-  void flush() override { write_finding_counts(); }
+  void flush() override {
+    write_finding_counts();
+    budget().write_coverage();
+  }
 
   unsigned site_of_caller() override {
     if (engine::on_device()) return engine::block_observer ? site_of(0) : 0;
@@ -73,48 +81,47 @@ class Sanitizer : public engine::Observer {
 
   void allocated(const engine::Allocation& allocation) override {
     track(allocation, allocation.symbol ? 0 : site_of_caller());
-    if (allocation.symbol) host_code::note_variable({allocation.start, allocation.size});
+    NVCC_PLUGIN_TELL_CHECKS(allocated(allocation));
   }
 
   void released(const engine::Allocation& allocation) override {
-    if (engine::block_observer) judge_pending_write();
+    if (engine::block_observer) NVCC_PLUGIN_TELL_CHECKS(settle());
     const Tracked* memory = track_release(allocation, site_of_caller());
-    if (memory && !memory->is_heap) pending::forget(*memory);
+    if (memory) NVCC_PLUGIN_TELL_CHECKS(released(*memory));
   }
 
-  void initialized(const void* start, size_t size) override { note_filled(start, size); }
+  void initialized(const void* start, size_t size) override {
+    NVCC_PLUGIN_TELL_CHECKS(filled(start, size));
+  }
 
   void copied(const void* destination, const void* source, size_t size) override {
-    note_copied(destination, source, size);
+    NVCC_PLUGIN_TELL_CHECKS(copied(destination, source, size));
   }
 
   void command_began(const engine::Command& command) override {
-    if (command.kind == engine::Command::Kind::kernel) ++kernels_running, printing::begin_launch();
-    uses_noted = 0;
-    pending::begin(command);
+    NVCC_PLUGIN_TELL_CHECKS(command_began(command));
   }
 
   void command_ended(const engine::Command& command) override {
-    const bool is_kernel = command.kind == engine::Command::Kind::kernel;
-    if (is_kernel && --kernels_running == 0) host_functions::end_launch();
-    pending::end(command);
+    NVCC_PLUGIN_TELL_CHECKS(command_ended(command));
   }
 
-  void awaited(const engine::Frontier& commands) override { pending::forget(commands); }
+  void awaited(const engine::Frontier& commands) override {
+    NVCC_PLUGIN_TELL_CHECKS(awaited(commands));
+  }
 
   size_t command_uses(const engine::Command& command, engine::Span bytes, bool is_write) override {
     const Tracked* memory = nearest_allocation(bytes.start);
     if (!memory || memory->is_freed || !memory->span.contains(bytes.start)) {
       return check_host_buffer(bytes, is_write, command.site);
     }
-    if (!is_thorough && ++uses_noted > kUsesPerCommand) return bytes.size;
     pending::note_use(command, *memory, bytes, is_write ? Use::write : Use::read);
     return bytes.size;
   }
 
   void library_reads(const engine::Command& command, const char* argument, engine::Span elements,
                      size_t element_bytes) override {
-    check_argument(command, argument, elements, element_bytes);
+    NVCC_PLUGIN_TELL_CHECKS(library_reads(command, argument, elements, element_bytes));
   }
 
   void library_misused(const char* problem, const engine::Command& command) override {
@@ -137,43 +144,39 @@ class Sanitizer : public engine::Observer {
   }
 
   bool handles_signal(int signal, void* address, void* context) override {
-    if (!engine::on_device()) return pending::handle_signal(signal, address, context);
-    host_code::explain_fault(address);
-    return false;
+    return !engine::on_device() && pending::handle_signal(signal, address, context);
   }
 
   bool grid_began(const engine::Grid& grid) override {
     engine::Lock turn(engine::checked_turn());
-    host_code::disguise_arguments(grid);
-    const engine::RowRunner twin =
-        budget::open_for(grid) ? twin_of(grid.invocation.run_row) : nullptr;
-    if (!twin) return note_blind_spot(), false;
+    const engine::RowRunner twin = twin_of(grid.invocation.run_row);
+    if (!budget().begin_grid(grid, twin)) return note_blind_spot(), false;
     order::separate();
     grids_[&grid] = {twin, std::exchange(next_block_, next_block_ + grid.block_count)};
-    note_element_types(grid.invocation);
+    NVCC_PLUGIN_TELL_CHECKS(grid_began(grid));
     return true;
   }
 
   engine::RowRunner choose_runner(const engine::Grid& grid, unsigned long long block) override {
     if (!grid.takes_turns()) return nullptr;
-    bool is_sample;
-    if (!budget::admits(grid, block, is_sample)) {
-      changes::watch(grid, pending::footprint_of(grid.command));
-      return note_blind_spot(), nullptr;
-    }
-    // Unchecked blocks may have ordered it after the first ones.
-    if (is_sample) order::separate();
+    const Budget::Admission admission = budget().admit(grid, block);
+    if (admission == Budget::Admission::refused) return note_blind_spot(), nullptr;
+    // Unchecked blocks may have ordered it after the earlier ones.
+    if (admission == Budget::Admission::as_sample) order::separate();
     order::begin_block(grids_[&grid].first_block + block);
     return grids_[&grid].twin;
   }
+
+  unsigned sample_stride(const engine::Grid& grid) override { return budget().sample_stride(grid); }
 
   void grid_ended(const engine::Grid& grid) override {
     if (!grid.takes_turns()) return;
     engine::Lock turn(engine::checked_turn());
     order::separate();
-    locks::forget();
-    changes::end_grid(grid);
+    budget().end_grid(grid);
     grids_.erase(&grid);
+    NVCC_PLUGIN_TELL_CHECKS(grid_ended(grids_.empty()));
+    if (grids_.empty()) order::forget_blocks();
   }
 
   void grid_synchronized() override { order::separate(); }
@@ -182,41 +185,37 @@ class Sanitizer : public engine::Observer {
     if (is_thorough) memset(start, kPoison, size);
   }
 
-  void printed(unsigned arguments, uintptr_t code) override { printing::check(arguments, code); }
+  void printed(unsigned arguments, uintptr_t code) override {
+    NVCC_PLUGIN_TELL_CHECKS(printed(arguments, code));
+  }
+
+  void prints_string(const char* text, uintptr_t code) override {
+    NVCC_PLUGIN_TELL_CHECKS(prints_string(text, code));
+  }
 
   void block_began() override {
-    begin_barrier_checks();
     set_running_rank(0);
-    ready_states<Branches>();
-    marks::begin_block();
-    shuffles::begin_block();
-    spins::begin_block();
-    begin_access_checks();
+    ready_states<Path>();
+    NVCC_PLUGIN_TELL_CHECKS(block_began());
   }
 
-  void block_paused() override {
-    trials::give_up();
-    judge_pending_write();
-    runs::flush();
-  }
-
-  void block_faulted() override { trials::give_up(); }
+  void block_paused() override { NVCC_PLUGIN_TELL_CHECKS(settle()); }
+  void block_resumed() override { order::resume_block(); }
 
   void block_ended() override {
-    judge_pending_write();
-    if (trials::is_running) trials::end_with_block();
-    runs::flush();
+    NVCC_PLUGIN_TELL_CHECKS(settle());
+    NVCC_PLUGIN_TELL_CHECKS(block_ended());
     forget_shared_contents();
   }
 
   void barrier_released() override {
-    check_barrier();
+    NVCC_PLUGIN_TELL_CHECKS(barrier_released());
     order::pass_barrier();
   }
 
   void warp_synchronized(unsigned warp, unsigned lanes) override {
     order::synchronize_warp(warp, lanes);
-    shuffles::note_exchange(warp, lanes);
+    NVCC_PLUGIN_TELL_CHECKS(warp_synchronized(warp, lanes));
   }
 
   void tile_synchronized(unsigned first, unsigned count) override {
@@ -225,14 +224,10 @@ class Sanitizer : public engine::Observer {
 
   void fenced() override {
     order::fence();
-    block_footprint->has_handshake = true;
+    NVCC_PLUGIN_TELL_CHECKS(fenced());
   }
 
-  long long read_clock() override {
-    return trials::is_running ? trials::read_clock() : engine::now();
-  }
-
-  void polled() override { spins::note_poll(); }
+  void polled() override { NVCC_PLUGIN_TELL_CHECKS(polled()); }
 
  private:
   struct CheckedGrid {
@@ -248,28 +243,21 @@ class Sanitizer : public engine::Observer {
 __attribute__((constructor(102))) void start_sanitizer() {
   if (!choose_mode()) return;
   engine::observer = &engine::singleton<Sanitizer>();
-  atexit(write_finding_counts);
+  atexit([] { engine::observer->flush(); });
 }
 
 }  // namespace
-
-__attribute__((flatten)) void on_basic_block(uintptr_t code) {
-  budget::spend_work();
-  state_of<Branches>().hash += code * code;
-}
 
 }  // namespace nvcc_plugin::checks
 
 namespace nvcc_plugin::engine {
 
-__attribute__((flatten)) void observe_thread_start() {
+__attribute__((flatten)) void observe_thread_start() noexcept {
   if (!block_observer) return;
   checks::set_running_rank(thread_rank());
   checks::forget_calls();
   checks::order::begin_thread();
-  checks::marks::begin_thread();
-  checks::shuffles::begin_thread();
-  checks::spins::begin_thread();
+  checks::AllChecks::each([](auto check) { check.thread_began(); });
 }
 
 }  // namespace nvcc_plugin::engine

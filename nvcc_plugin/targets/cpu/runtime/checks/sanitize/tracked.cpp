@@ -1,43 +1,15 @@
 #include "tracked.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include <map>
 
 #include "engine/block.h"
 #include "engine/observer.h"
+#include "engine/worker_state.h"
 
 namespace nvcc_plugin::checks {
 namespace {
-
-constexpr size_t kSmallShadowBytes = 64 << 10;
-
-// Where the address space is limited, the program's own needs come first.
-bool is_affordable(size_t size) {
-  rlimit limit;
-  return is_thorough || getrlimit(RLIMIT_AS, &limit) != 0 || size < limit.rlim_cur / 16;
-}
-
-// With no flag it may return null, and the memory in question then goes unchecked.
-void* zeroed(size_t size) {
-  void* start = size < kSmallShadowBytes ? calloc(size, 1)
-                : is_affordable(size)    ? engine::map_pages(size)
-                                         : nullptr;
-#ifdef MADV_HUGEPAGE
-  if (start && is_thorough && size >= kSmallShadowBytes) madvise(start, size, MADV_HUGEPAGE);
-#endif
-  if (start || !is_thorough) return start;
-  fputs("The checks have run out of memory. Try the program on less data.\n", stderr);
-  abort();
-}
-
-void discard(void* start, size_t size) {
-  if (size < kSmallShadowBytes) return free(start);
-  if (start) munmap(start, size);
-}
 
 struct TrackedTable {
   engine::Mutex mutex;
@@ -46,6 +18,10 @@ struct TrackedTable {
 };
 
 struct SharedTable {
+  ~SharedTable() {
+    for (auto& [start, memory] : by_start) memory.shadow.clear();
+  }
+
   std::map<const char*, Tracked> by_start;
   std::vector<Tracked*> used;
 };
@@ -57,52 +33,23 @@ const char* kind_name(engine::MemoryKind kind) {
   return names[static_cast<int>(kind)];
 }
 
-// Pages that hold anything else, be it the runtime's own state or a stack, must stay open.
-engine::Span watchable_pages(const engine::Allocation& allocation) {
+// A stack's pages must stay open.
+engine::Span watchable_bytes(const engine::Allocation& allocation) {
   const engine::Span bytes = {allocation.start, allocation.size};
-  if (engine::is_device_address(bytes.start)) return engine::pages_around(bytes);
   const size_t page = engine::system_page_bytes();
   // Such a variable has its pages to itself: see targets/cpu/twin.py.
   const bool is_spaced_apart = page == 4096 && reinterpret_cast<uintptr_t>(bytes.start) % page == 0;
-  if (allocation.symbol && is_spaced_apart) return engine::pages_around(bytes);
+  if (allocation.has_own_pages || (allocation.symbol && is_spaced_apart)) {
+    return engine::pages_around(bytes);
+  }
   constexpr size_t kStackBytes = 8 << 20;
   const engine::Span stack = {static_cast<char*>(__builtin_frame_address(0)), kStackBytes};
-  if (stack.contains(bytes.start) || bytes.size < 2 * page) return {};
-  return engine::pages_around({bytes.start + page - 1, bytes.size - 2 * (page - 1)});
+  const bool is_on_stack =
+      allocation.kind == engine::MemoryKind::registered && stack.contains(bytes.start);
+  return is_on_stack ? engine::Span{} : bytes;
 }
 
 }  // namespace
-
-bool Shadow::refine(size_t bytes, unsigned shift) {
-  const size_t count = (bytes >> shift) + 1;
-  void* const cells = zeroed(kPlanes * count * sizeof(Stamp));
-  if (!cells) return false;
-  const Shadow coarse = *this;
-  shift_ = shift;
-  count_ = count;
-  bytes_in_words_ = shift == 2 ? bytes : 0;
-  cells_ = static_cast<Stamp*>(cells);
-  if (!coarse.cells_) {
-    used_pieces_ = static_cast<bool*>(calloc(bytes / kPieceBytes + 1, 1));
-    return true;
-  }
-  for (size_t start = 0; start < bytes; start += kPieceBytes) {
-    for (size_t plane = 0; used_pieces_[start / kPieceBytes] && plane < kPlanes; ++plane) {
-      for (size_t cell = start; cell < start + kPieceBytes && cell < count_; ++cell) {
-        const Stamp& known = coarse.cells_[plane * coarse.count_ + (cell >> coarse.shift_)];
-        if (known.time) cells_[plane * count_ + cell] = known;
-      }
-    }
-  }
-  discard(coarse.cells_, kPlanes * coarse.count_ * sizeof(Stamp));
-  return true;
-}
-
-void Shadow::clear() {
-  discard(cells_, kPlanes * count_ * sizeof(Stamp));
-  free(used_pieces_);
-  *this = {};
-}
 
 void track(const engine::Allocation& allocation, Site site) {
   using engine::MemoryKind;
@@ -112,13 +59,12 @@ void track(const engine::Allocation& allocation, Site site) {
   memory.name = allocation.symbol;
   if (allocation.element) memory.element = *allocation.element;
   memory.is_variable = allocation.symbol;
-  memory.is_in_use = true;
   memory.allocated_at = site;
   memory.is_heap = allocation.kind == MemoryKind::heap;
   memory.is_page_locked =
       allocation.kind == MemoryKind::pinned || allocation.kind == MemoryKind::registered;
   memory.is_host_visible = memory.is_page_locked || allocation.kind == MemoryKind::managed;
-  if (memory.is_host_visible) memory.watchable = watchable_pages(allocation);
+  if (memory.is_host_visible) memory.watchable = watchable_bytes(allocation);
   if (allocation.kind == MemoryKind::device || (memory.is_heap && engine::block_observer)) {
     memory.written = static_cast<char*>(zeroed(allocation.size));
     memory.blind_spots_before = blind_spots();
@@ -146,7 +92,6 @@ const Tracked* track_release(const engine::Allocation& allocation, Site site) {
   if (found == table.by_start.end()) return nullptr;
   Tracked& memory = *found->second;
   memory.is_freed = true;
-  memory.is_in_use = false;
   memory.freed_at = site;
   memory.shadow.clear();
   discard(std::exchange(memory.written, nullptr), memory.span.size);
@@ -177,26 +122,6 @@ Neighbours allocations_around(const void* address) {
   return {next == table.by_start.begin() ? nullptr : (--next)->second, after};
 }
 
-std::vector<engine::Span> live_allocations() {
-  TrackedTable& table = engine::singleton<TrackedTable>();
-  engine::Lock lock(table.mutex);
-  std::vector<engine::Span> spans;
-  for (const auto& [start, memory] : table.by_start) {
-    if (!memory->is_freed) spans.push_back(memory->span);
-  }
-  return spans;
-}
-
-std::vector<const Tracked*> watchable_allocations() {
-  TrackedTable& table = engine::singleton<TrackedTable>();
-  engine::Lock lock(table.mutex);
-  std::vector<const Tracked*> found;
-  for (const auto& [start, memory] : table.by_start) {
-    if (!memory->is_freed && memory->watchable.size) found.push_back(memory);
-  }
-  return found;
-}
-
 Tracked* nearest_allocation(const void* address) {
   const char* byte = static_cast<const char*>(address);
   const auto [before, after] = allocations_around(address);
@@ -205,8 +130,7 @@ Tracked* nearest_allocation(const void* address) {
 }
 
 Tracked& nearest_shared(const void* address) {
-  if (!shared_table) shared_table = new SharedTable;
-  for (Tracked* memory : shared_table->used) {
+  for (Tracked* memory : engine::worker_state(shared_table).used) {
     if (memory->span.contains(address)) return *memory;
   }
   const engine::SharedVariable& variable = engine::current_block->shared.nearest(address);
@@ -217,17 +141,13 @@ Tracked& nearest_shared(const void* address) {
   memory.name = variable.name;
   memory.element = variable.element;
   memory.is_shared = true;
-  if (memory.span.contains(address)) {
-    memory.is_in_use = true;
-    shared_table->used.push_back(&memory);
-  }
+  if (memory.span.contains(address)) shared_table->used.push_back(&memory);
   return memory;
 }
 
 void forget_shared_contents() {
   if (!shared_table) return;
   for (Tracked* memory : shared_table->used) {
-    memory->is_in_use = false;
     if (is_thorough) memset(memory->span.start, kPoison, memory->span.size);
   }
   shared_table->used.clear();

@@ -1,10 +1,14 @@
 #include "pending.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 
 #include <map>
 
+#include "checks/sanitize/accesses.h"
 #include "checks/sanitize/findings.h"
+#include "checks/sanitize/wrappers.h"
 #include "closed_pages.h"
 #include "engine/stream_order.h"
 
@@ -13,11 +17,16 @@ namespace {
 
 constexpr size_t kMostPending = 128;
 
+// With no flag, only the first rows of a pitched copy are remembered. Each takes two of these.
+constexpr unsigned kUsesPerCommand = 256;
+__thread unsigned uses_noted;
+
 struct Pending {
   Issued issued;
   engine::Position position;
   unsigned graph_launch;
   Footprint footprint;
+  bool is_host_watched = true;
 };
 
 struct Commands {
@@ -28,9 +37,9 @@ struct Commands {
   ClosedPages closed;
 };
 
-// Writing a finding calls write(), which comes back here.
+// A fault in here is none of the host's.
 __thread bool is_using_commands;
-bool may_have_closed_pages;
+bool is_any_within_reach;
 
 class LockedCommands {
  public:
@@ -70,14 +79,22 @@ void report(const engine::Command* command, Use use, const Pending& earlier, Use
   report_finding(finding);
 }
 
-template <class Bytes>
-bool check(const engine::Command* later, const Bytes& bytes, Use use, const Pending& earlier) {
+// `first_shared(earlier_use)` gives the first byte that both use.
+template <class FirstShared>
+bool check(const engine::Command* later, Use use, const Pending& earlier,
+           FirstShared first_shared) {
   for (const Use earlier_use : kUses) {
     if (!conflict(use, earlier_use)) continue;
-    const char* const address = earlier.footprint[earlier_use].first_in(bytes);
+    const char* const address = first_shared(earlier_use);
     if (address) return report(later, use, earlier, earlier_use, address), true;
   }
   return false;
+}
+
+bool check_bytes(const engine::Command* later, engine::Span bytes, Use use,
+                 const Pending& earlier) {
+  return check(later, use, earlier,
+               [&](Use earlier_use) { return earlier.footprint.first_in(bytes, earlier_use); });
 }
 
 void check_kernel(const Commands& commands, const engine::Command& kernel, const Footprint& own) {
@@ -85,22 +102,39 @@ void check_kernel(const Commands& commands, const engine::Command& kernel, const
     if (kernel.after.covers(earlier->position)) continue;
     if (own.has_handshake && earlier->footprint.has_handshake) continue;
     for (const Use use : kUses) {
-      if (check(&kernel, own[use], use, *earlier)) break;
+      const auto first_shared = [&](Use earlier_use) {
+        return earlier->footprint.first_in(own, use, earlier_use);
+      };
+      if (check(&kernel, use, *earlier, first_shared)) break;
     }
   }
 }
 
-void close_pages(Commands& commands) {
+void flag_open_ends(const Ranges& ranges) {
+  for (const engine::Span& span : ranges.spans())
+    flag_of(span.start) = flag_of(span.end() - 1) = true;
+}
+
+void watch_host(Commands& commands) {
   commands.closed.open_all();
-  if (commands.running_count == 0 && commands.closed.can_close()) {
-    Ranges written, read;
-    for (const Pending* each : commands.pending) {
-      for (const engine::Span& pages : each->footprint.written_pages.spans()) written.add(pages);
-      for (const engine::Span& pages : each->footprint.read_pages.spans()) read.add(pages);
+  if (is_thorough) memset(partly_pending, 0, sizeof partly_pending);
+  __atomic_store_n(&is_any_within_reach, false, __ATOMIC_RELAXED);
+  if (commands.running_count > 0 || !commands.closed.can_close()) return;
+  Ranges written, used;
+  for (const Pending* each : commands.pending) {
+    if (!each->is_host_watched) continue;
+    for (const Use use : kUses) {
+      for (const engine::Span& bytes : each->footprint.within_reach(use).spans()) {
+        used.add(bytes);
+        if (use != Use::read) written.add(bytes);
+      }
     }
-    commands.closed.close(written, read);
   }
-  __atomic_store_n(&may_have_closed_pages, commands.closed.any(), __ATOMIC_RELAXED);
+  written.tidy();
+  used.tidy();
+  commands.closed.close(written, used);
+  __atomic_store_n(&is_any_within_reach, !used.spans().empty(), __ATOMIC_RELAXED);
+  if (is_thorough) flag_open_ends(written), flag_open_ends(used);
 }
 
 template <class Predicate>
@@ -135,26 +169,33 @@ bool check_host(Commands& commands, engine::Span bytes, bool is_write) {
   for (size_t index = commands.pending.size(); index-- > 0;) {
     Pending& earlier = *commands.pending[index];
     const Use use = is_write ? Use::write : Use::read;
+    if (!earlier.is_host_watched) continue;
     if (!has_found) {
-      has_found = check(nullptr, bytes, use, earlier);
-      if (has_found) earlier.footprint.forget_pages();
-    } else if (earlier.footprint.written_pages.first_in(bytes)) {
-      earlier.footprint.forget_pages();
+      has_found = check_bytes(nullptr, bytes, use, earlier);
+      earlier.is_host_watched = !has_found;
+    } else if (earlier.footprint.first_in(bytes, Use::write) ||
+               earlier.footprint.first_in(bytes, Use::atomic)) {
+      earlier.is_host_watched = false;
     }
   }
-  if (has_found) close_pages(commands);
+  if (has_found) watch_host(commands);
   return has_found;
 }
 
 }  // namespace
 
-void begin(const engine::Command&) {
+void StreamCheck::fenced() { block_footprint->has_handshake = true; }
+
+void StreamCheck::command_began(const engine::Command&) {
+  uses_noted = 0;
   LockedCommands commands;
   ++commands->running_count;
+  // It may be a host function, which comes after the work before it.
+  __atomic_store_n(&is_any_within_reach, false, __ATOMIC_RELAXED);
   commands->closed.open_all();
 }
 
-void end(const engine::Command& command) {
+void StreamCheck::command_ended(const engine::Command& command) {
   LockedCommands commands;
   --commands->running_count;
   if (const auto own = commands->running.find(&command); own != commands->running.end()) {
@@ -167,20 +208,21 @@ void end(const engine::Command& command) {
     }
     commands->running.erase(own);
   }
-  if (!commands->pending.empty()) close_pages(*commands);
+  if (!commands->pending.empty()) watch_host(*commands);
 }
 
-void forget(const engine::Frontier& awaited) {
+void StreamCheck::awaited(const engine::Frontier& waited_for) {
   LockedCommands commands;
-  if (drop_if(*commands, [&](const Pending& each) { return awaited.covers(each.position); })) {
-    close_pages(*commands);
+  if (drop_if(*commands, [&](const Pending& each) { return waited_for.covers(each.position); })) {
+    watch_host(*commands);
   }
 }
 
-void forget(const Tracked& freed) {
+void StreamCheck::released(const Tracked& freed) {
+  if (freed.is_heap) return;
   LockedCommands commands;
   for (Pending* each : commands->pending) each->footprint.remove(freed);
-  if (freed.watchable.size) close_pages(*commands);
+  if (freed.watchable.size) watch_host(*commands);
 }
 
 Footprint& footprint_of(const engine::Command& command) {
@@ -188,42 +230,47 @@ Footprint& footprint_of(const engine::Command& command) {
 }
 
 void note_use(const engine::Command& command, const Tracked& memory, engine::Span bytes, Use use) {
+  if (!is_thorough && ++uses_noted > kUsesPerCommand) return;
   LockedCommands commands;
   for (const Pending* earlier : commands->pending) {
-    if (!command.after.covers(earlier->position)) check(&command, bytes, use, *earlier);
+    if (!command.after.covers(earlier->position)) check_bytes(&command, bytes, use, *earlier);
   }
   // The addresses of what it frees may be handed out again at once.
   if (command.kind != engine::Command::Kind::free)
     commands->running[&command].add(memory, bytes, use);
 }
 
-void note_host_use(engine::Span bytes, bool is_write) {
-  if (!__atomic_load_n(&may_have_closed_pages, __ATOMIC_RELAXED) || is_using_commands) return;
-  // No stack is ever closed, and a record that is being written is on one, under another lock.
-  const engine::Span stack = {static_cast<char*>(__builtin_frame_address(0)), engine::kPageBytes};
-  if (stack.contains(bytes.start)) return;
+__attribute__((noinline)) void note_host_use(engine::Span bytes, bool is_write) {
+  if (!__atomic_load_n(&is_any_within_reach, __ATOMIC_RELAXED) || is_using_commands) return;
   LockedCommands commands;
-  if (!commands->closed.overlaps(bytes)) return;
   check_host(*commands, bytes, is_write);
-  commands->closed.open(bytes);
+  if (commands->closed.overlaps(bytes)) commands->closed.open(bytes);
 }
 
 bool handle_signal(int signal, void* address, void* context) {
-  if (is_using_commands) return false;
-  if (signal == SIGTRAP) return LockedCommands()->closed.end_step(context);
-  if (signal != SIGSEGV) return false;
+  if (is_using_commands || signal != SIGSEGV) return false;
   const engine::Span byte = {static_cast<char*>(address), 1};
   LockedCommands commands;
-  if (!commands->closed.overlaps(byte)) {
+  if (commands->closed.overlaps(byte)) {
+    check_host(*commands, byte, commands->closed.was_write(address, context));
+  } else {
     // Another thread may have opened the page since the fault.
     const Tracked* memory = nearest_allocation(address);
     if (!memory || memory->is_freed || !memory->watchable.contains(address)) return false;
-    return commands->closed.open(byte);
   }
-  if (check_host(*commands, byte, commands->closed.was_write(address, context))) {
-    return commands->closed.open(byte);
-  }
-  return commands->closed.let_through(address, context);
+  return commands->closed.open(byte);
 }
 
 }  // namespace nvcc_plugin::checks::pending
+
+#ifdef __ELF__
+
+// It is the usual way to save a result, and the system reads its bytes without a trap.
+NVCC_PLUGIN_WRAPPER(size_t, fwrite, const void* start, size_t size, size_t count, FILE* file) {
+  const nvcc_plugin::engine::Span bytes = {static_cast<char*>(const_cast<void*>(start)),
+                                           size * count};
+  if (bytes.size) nvcc_plugin::checks::pending::note_host_use(bytes, false);
+  return __real_fwrite(start, size, count, file);
+}
+
+#endif

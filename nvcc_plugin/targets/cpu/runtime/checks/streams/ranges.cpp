@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <utility>
+
 namespace nvcc_plugin::checks {
 namespace {
 
 // A kernel goes through a few arrays side by side, so a new range mostly extends one of the last.
 constexpr size_t kRangesTried = 4;
-constexpr size_t kMostUntidy = 4096;
+constexpr size_t kMostUntidy = 65536;
+constexpr size_t kFewestIndexed = 256;
+constexpr unsigned kIndexBits = 15;
 
 bool extend(engine::Span& range, engine::Span bytes) {
   if (bytes.start < range.start || bytes.start > range.end()) return false;
@@ -23,8 +27,23 @@ void Ranges::add(engine::Span bytes) {
   for (size_t back = 1; back <= kRangesTried && back <= untidy; ++back) {
     if (extend(spans_[spans_.size() - back], bytes)) return;
   }
+  if (spans_.size() >= kFewestIndexed && extend_by_index(bytes)) return;
   spans_.push_back(bytes);
   if (untidy > tidy_count_ + kMostUntidy) tidy();
+}
+
+// A kernel that goes down the columns of a matrix extends a range from many rows ago. If this
+// fails, the caller adds the bytes as a new range.
+bool Ranges::extend_by_index(engine::Span bytes) {
+  if (by_end_.empty()) by_end_.resize(1 << kIndexBits);
+  const auto place_for = [this](const char* end) -> uint32_t& {
+    return by_end_[reinterpret_cast<uintptr_t>(end) * 0x9e3779b97f4a7c15ULL >> (64 - kIndexBits)];
+  };
+  const uint32_t guess = place_for(bytes.start);
+  const bool is_extended = guess < spans_.size() && extend(spans_[guess], bytes);
+  place_for(bytes.end()) = is_extended ? guess : spans_.size();
+  if (is_extended && guess < tidy_count_) may_overlap_ = true;
+  return is_extended;
 }
 
 void Ranges::remove(engine::Span bytes) {
@@ -42,7 +61,7 @@ void Ranges::remove(engine::Span bytes) {
 }
 
 void Ranges::tidy() {
-  if (tidy_count_ == spans_.size()) return;
+  if (!std::exchange(may_overlap_, false) && tidy_count_ == spans_.size()) return;
   qsort(spans_.data(), spans_.size(), sizeof(engine::Span), [](const void* a, const void* b) {
     const char *first = static_cast<const engine::Span*>(a)->start,
                *second = static_cast<const engine::Span*>(b)->start;
