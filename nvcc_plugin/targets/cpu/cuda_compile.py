@@ -18,6 +18,8 @@ from nvcc_plugin.toolchain.architecture import DEFAULT_CAPABILITY
 
 _MISSING_RETURN = re.compile(r":(\d+):\d+: warning: .*\[-Wreturn-type\]")
 _INSTRUMENTED = "-fsanitize=thread"
+# Before version 12, GCC takes this attribute to undo the command line's other options.
+_UNFUSED = '[[gnu::optimize("fp-contract=off,no-strict-aliasing,no-omit-frame-pointer")]]'
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)
 _NARROWED_POINTER = re.compile(r"cast from .* loses (?:precision|information)")
 
@@ -74,14 +76,15 @@ def _style(unit: Unit, text: str) -> Style:
     # Vector intrinsics that were declared with the optimiser on do not compile with it off.
     keeps_level = settings.optimizes_host_code or "intrin.h" in text or "arm_neon.h" in text
     unrolls = not (settings.is_observed or settings.compiler.is_clang)  # Clang does so unasked.
-    host_attribute = "" if keeps_level else unoptimized
+    unfused = _UNFUSED if settings.fuses_only_for_the_device else ""
+    host_attribute = unfused if keeps_level else unoptimized
     return Style(
         settings.is_observed,
         host_attribute,
         unoptimized,
         unrolls=unrolls,
         is_twin=unit.is_twin,
-        watches_host=settings.purpose == "sanitize" and not unit.is_twin,
+        watches_host=keeps_level or (settings.purpose == "sanitize" and not unit.is_twin),
     )
 
 

@@ -198,9 +198,17 @@ class Settings:
         return ["-Xclang", option] if major >= 14 and not self.is_apple else []
 
     @property
+    def fuses_only_for_the_device(self) -> bool:
+        """Whether nvcc's host compiler would not have had the instruction."""
+        is_asked_for = any(
+            word.startswith(("-march=", "-mfma", "-mavx512")) for word in self.passed_on
+        )
+        return self._fuses_multiply_add and not is_asked_for
+
+    @property
     def _fuses_multiply_add(self) -> bool:
-        """A GPU rounds `a * b + c` once. GCC does so too where it optimises: in device code."""
-        is_eligible = self.purpose != "profile" and not self.optimizes_host_code
+        """A GPU rounds `a * b + c` once. GCC does so too where it optimises and is allowed to."""
+        is_eligible = self.purpose != "profile"
         is_gcc_on_x86 = not self.compiler.is_clang and self.compiler.machine.startswith("x86_64")
         return is_eligible and is_gcc_on_x86 and _processor_has_fma()
 

@@ -64,9 +64,9 @@ class Style:
     unrolls: bool = False
     """Whether to pass `#pragma unroll` on."""
     is_twin: bool = False
+    """Whether this is the checked twin of a plain run, whose lanes make each access together."""
     watches_host: bool = False
     """Whether host code is instrumented too."""
-    """Whether this is the checked twin of a plain run, whose lanes make each access together."""
 
 
 @dataclass(frozen=True)
