@@ -12,6 +12,7 @@ from IPython.display import display
 
 from nvcc_plugin import display as reports
 from nvcc_plugin import process
+from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.common.helper import Options
 from nvcc_plugin.errors import CudaError, RunError, UsageError
@@ -85,7 +86,7 @@ def _cuda(call: Call) -> str | None:
         if options.module:
             _bind_module(call, options.module, select_one(workspace, path, options))
         elif options.name is None or runs:
-            if is_cell(path):
+            if is_cell(path) and not (options.result and _has_debug_lines(options)):
                 path = until_shown.enter_context(in_a_slot(path, path.parent))
             sources = select_one(workspace, path, options)
             _show(call, _result(call, sources, until_built, keeps_program=not is_cell(path)))
@@ -108,8 +109,15 @@ def _cuda_run(call: Call) -> None:
     if not is_code(call.body.text):
         return _run_saved_files(call, None)
     cell = save_body(call.workspace, call.body, call.options, call.console)
+    if _has_debug_lines(call.options):
+        return _run_saved_files(call, cell)
     with in_a_slot(cell, cell.parent) as steady:
         return _run_saved_files(call, steady)
+
+
+def _has_debug_lines(options: Options) -> bool:
+    """A program that is kept must then name its own text, which a slot will not go on holding."""
+    return Flags.parse(options.compiler_args).has("-g", "-G", "-lineinfo")
 
 
 def _run_saved_files(call: Call, cell: Path | None) -> None:

@@ -100,6 +100,44 @@ def test_a_header_that_changes_while_they_wait_is_read_again(kernel):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("options", ["", "-include level.h", "-DLEVEL=__INCLUDE_LEVEL__"])
+def test_the_body_stays_the_main_file(kernel, options):
+    Path("level.h").write_text("#define LEVEL __INCLUDE_LEVEL__")
+    source = '#include "level.h"\n' * (not options) + prints("LEVEL + {}")
+    for number in "12":
+        assert edit(kernel, source.replace("{}", number), options)[0] == f"{number}\n"
+        time.sleep(2)
+
+
+@pytest.mark.slow
+def test_a_warning_for_the_main_file_alone_is_not_lost(kernel):
+    options = "-Xcompiler -Wunused-macros"
+    edit(kernel, prints(1), options)
+    time.sleep(2)
+    assert (
+        '"UNUSED" is not used' in kernel.ok(f"%%cuda {options}\n{prints(1)}\n#define UNUSED").text
+    )
+
+
+@pytest.mark.slow
+def test_a_licence_above_the_includes_costs_no_head_start(kernel):
+    source = "// Licence\n" * 12 + '#include <stdio.h>\nint main() {{ puts("{}"); }}'
+    edit(kernel, source.format(1))
+    pause_for_typing(kernel)
+    said = kernel.ok(f"%%cuda -v\n{source.format(2)}").stdout
+    assert said.count("# started ahead") == 4
+
+
+@pytest.mark.slow
+def test_a_kept_programs_debug_lines_name_its_own_text(kernel):
+    kernel.ok(f"%%cuda -g --result kept\n{prints(41)}")
+    kernel.ok(f"%%cuda -g\n{prints(2)}")
+    program = Path(kernel.ok("print(kept.binary)").stdout.strip()).read_bytes()
+    names = {each.decode() for each in re.findall(rb"cell-\w+\.cu\b", program)}
+    assert names and all("41" in Path("src/.cells", each).read_text() for each in names)
+
+
+@pytest.mark.slow
 def test_they_stand_still_while_any_cell_runs_and_end_with_the_kernel(folder, either_toolkit):
     with Kernel(folder) as kernel:
         edit(kernel, prints(1))

@@ -9,7 +9,7 @@ from support.tools import need
 
 PROGRAMS = Path(__file__).parent / "programs"
 CHECKS = PROGRAMS.parents[1] / "conformance" / "programs"
-STANDARDS = {"architecture": 17, "declarations": 17, "shared": 17, "statements": 20}
+STANDARDS = {"architecture": 17, "declarations": 17, "meanings": 17, "shared": 17, "statements": 20}
 SUMMARY = re.compile(r"[1-9]\d* host checks, [1-9]\d* device checks, 0 failed\n")
 
 
@@ -77,3 +77,52 @@ int main() {
     for name, text in files.items():
         notebook.ok(f"%%cuda -n {name}\n{text}")
     assert "sum=120" in notebook.ok("%cuda_run").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", ["", "-O2", "-O3 --sanitize"])
+def test_only_device_code_fuses_a_product_and_a_sum(notebook, either_device, options):
+    if "fma" not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip("needs an x86-64 processor with FMA")
+    source = """#include <cstdio>
+__global__ void k(float a, float b) { printf("%d", a * a - b != 0); }
+int main(int count, char**) {
+  const float a = 1 + count / 4096.f;
+  volatile float rounded = a * a;
+  k<<<1, 1>>>(a, rounded), cudaDeviceSynchronize();
+  volatile float again = a;
+  printf(" %d\\n", again * a - rounded != 0);
+}"""
+    assert notebook.ok(f"%%cuda {options}\n{source}").stdout.startswith("1 0\n")
+
+
+@pytest.mark.slow
+def test_each_side_has_its_own_static_variable(notebook, either_device):
+    source = """#include <cstdio>
+__host__ __device__ int next() { static int count = 0; return ++count; }
+__global__ void k() { next(), printf("%d", next()); }
+int main() { k<<<1, 1>>>(), cudaDeviceSynchronize(), printf(" %d", next()); }"""
+    assert notebook.ok(f"%%cuda\n{source}").stdout.strip() == "2 1"
+
+
+ONE_SIDED = """template <class T> __host__ __device__ int width(T) {{ return 1; }}
+#{} __CUDA_ARCH__
+__host__ __device__ int width(float) {{ return 32; }}
+#endif
+__global__ void k() {{ width(1.f); }}
+int main() {{ k<<<1, 1>>>(), cudaDeviceSynchronize(), width(1.f); }}"""
+LONE_INITIALIZER = "struct S { int id\n#ifdef __CUDA_ARCH__\n= 1\n#endif\n; };\nint main() {}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        (ONE_SIDED.format("ifdef"), "only with __CUDA_ARCH__.*in host code"),
+        (ONE_SIDED.format("ifndef"), "only without __CUDA_ARCH__.*in device code"),
+        (LONE_INITIALIZER, "initializer to one side alone"),
+    ],
+    ids=["device overload", "host overload", "initializer"],
+)
+def test_what_one_side_would_wrongly_get_is_refused_by_its_line(notebook, on_cpu, source, said):
+    assert re.search(f"\\b[34]\\b.*{said}", notebook.fails(f"%%cuda\n{source}").text)

@@ -25,6 +25,7 @@ from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.one_sided import set_apart
 
 _NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
+_LONE_INITIALIZER = "on the CPU target, __CUDA_ARCH__ cannot give an initializer to one side alone"
 _QUALIFIERS = ("__host__", "__device__", "inline")
 
 
@@ -73,7 +74,7 @@ def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]
     host, device = _pieces(host_code), _pieces(device_code)
     first, second = ([piece.identity for piece in pieces] for pieces in (host, device))
     parts = [max(map(_text_before_code, (host_code, device_code)), key=len)]
-    conflicts = []
+    conflicts, refusals = [], []
     i = k = 0
     for j, m in [*_matches(first, second), (len(host), len(device))]:
         twins = {each.head: each for each in host[i:j] if each.function}
@@ -82,12 +83,14 @@ def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]
             parts += [piece.location.marker, _merge(twin or piece, piece), piece.following]
         if i < j and k < m and _declarations(host[i:j]) != _declarations(device[k:m]):
             conflicts.append(device[k].location)
+        elif (i == j) != (k == m) and (lone := (device[k:m] or host[i:j])[0]).words[0] == "=":
+            refusals.append(f'{lone.location.marker}static_assert(false, "{_LONE_INITIALIZER}");\n')
         if j < len(host):
             following = max(host[j].following, device[m].following, key=len)
             parts += [device[m].location.marker, _merge(host[j], device[m]), following]
         i, k = j + 1, m + 1
         process.checkpoint()
-    return _NESTING_FLAG.sub(r"\1", "".join(parts)), conflicts
+    return _NESTING_FLAG.sub(r"\1", "".join(parts + refusals)), conflicts
 
 
 def has_statics_on_both_sides(text: str) -> bool:

@@ -54,7 +54,7 @@ def _ends_type(code: Code, index: int) -> bool:
 
 def _scope_end(code: Code, name: int) -> int:
     opening = code.enclosing(name)
-    if code[name - 2] == "(" and opening == name - 2:
+    if code[name - 1] in ("*", "&") and code[name - 2] == "(":
         opening = code.enclosing(opening)
     if code[opening] in ("(", "["):
         start = code.skip(opening)

@@ -13,6 +13,7 @@ _MARKER_FILE = "nvcc-plugin-marker"
 _MARKER = f'# 1 "{_MARKER_FILE}"\n#pragma message("{_MARKER_FILE}")\n'.encode()
 _MARKER_AS_SAID = re.compile(rf"{_MARKER_FILE}\(1\): remark.*\n.*\n.*\n\n")
 _MARKER_AS_WRITTEN = re.compile(rb'# 1 "%s" *\n#pragma message.*\n' % _MARKER_FILE.encode())
+_LINE_MARKER = re.compile(rb'^# \d+ ".*"$', re.MULTILINE)
 _PAST_ANY_READ_AHEAD = (b" " * 4095 + b"\n") * 20
 _FROM_TWO_FILES = 'head=$1 rest=$2 output=$3; shift 3; cat "$head" "$rest" | "$@" - > "$output"'
 
@@ -93,7 +94,9 @@ class Chain(ABC):
             b'# 1 "%s" 1\n' % bytes(self._body)
         )
         rest, _, leaving = rest.rstrip(b"\n").rpartition(b"\n")
-        is_as_expected = entering and not between.strip() and leaving.endswith(b'" 2')
+        is_as_expected = (
+            entering and not _LINE_MARKER.sub(b"", between).strip() and leaving.endswith(b'" 2')
+        )
         return rest + b"\n" if is_as_expected and text.startswith(self.prefix) else None
 
 

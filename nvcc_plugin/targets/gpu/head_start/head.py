@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from nvcc_plugin.source.project import HEADER_SUFFIXES
@@ -10,10 +11,13 @@ from nvcc_plugin.targets.gpu.unit import Unit
 
 _INCLUDE = re.compile(r'#include(?:<([^>]+)>|"([^"]+)")')
 _KNOWS_ITS_PLACE = re.compile(
-    r"__(?:INCLUDE_LEVEL|BASE_FILE|TIMESTAMP)__|__has_include|include_next|system_header"
+    r"__has_include|include_next|system_header"
     r"|pragma\s+once|#\s*import|#\s*include\s+[^\s<\"]"
 )
 """These would tell that the body is included from a pipe, and is not the main file."""
+
+_ASKS_FOR_THE_MAIN_FILE = re.compile(r"__(?:INCLUDE_LEVEL|BASE_FILE|TIMESTAMP)__|unused-macros")
+"""So would these, and also from a flag or from a header's macro."""
 
 
 def head_of(unit: Unit) -> str:
@@ -42,7 +46,12 @@ def can_be_split(unit: Unit) -> bool:
     includes = unit.project.files[unit.source].outline.includes
     quoted = (each.name for each in includes if each.quoted)
     is_movable = all(_is_found_from_anywhere(unit, name) for name in quoted)
-    return is_movable and not _KNOWS_ITS_PLACE.search(unit.text)
+    texts = [*unit.flags.words, *(each.text for each in unit.project.files.values())]
+    return is_movable and not (_KNOWS_ITS_PLACE.search(unit.text) or asks_for_the_main_file(texts))
+
+
+def asks_for_the_main_file(texts: Iterable[str]) -> bool:
+    return any(map(_ASKS_FOR_THE_MAIN_FILE.search, texts))
 
 
 def _is_at_rest(unit: Unit, name: str) -> bool:

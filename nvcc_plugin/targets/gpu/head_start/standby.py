@@ -14,6 +14,7 @@ from nvcc_plugin.build.dependencies import compiled
 from nvcc_plugin.cache.clocks import Clocks
 from nvcc_plugin.cache.inputs import Snapshot, is_current, take_snapshot
 from nvcc_plugin.cache.location import beside_the_builds
+from nvcc_plugin.files import read_text
 from nvcc_plugin.process.resources import free_memory_bytes, has_idle_core
 from nvcc_plugin.targets.gpu import split_compile, trust
 from nvcc_plugin.targets.gpu.head_start.chains import (
@@ -22,7 +23,12 @@ from nvcc_plugin.targets.gpu.head_start.chains import (
     HostChain,
     UnusableHeadError,
 )
-from nvcc_plugin.targets.gpu.head_start.head import body_of, can_be_split, head_of
+from nvcc_plugin.targets.gpu.head_start.head import (
+    asks_for_the_main_file,
+    body_of,
+    can_be_split,
+    head_of,
+)
 from nvcc_plugin.targets.gpu.shell_safety import Scratch, scratch_in
 from nvcc_plugin.targets.gpu.unit import OUTPUT, Unit
 
@@ -113,6 +119,8 @@ class Standby:
     def _snapshot(self, began_ns: int) -> Snapshot | None:
         """Of what the head read, which is no part of the body's."""
         unit, read = self._unit, self.scratch.files_read()
+        if asks_for_the_main_file(read_text(unit.project.folder / name) for name in read):
+            return None
         made = compiled("", unit.project, unit.source, unit.flags, read, unit.compiler.include_dirs)
         inputs = made.inputs._replace(files=[str(unit.project.folder / name) for name in read])
         return take_snapshot(inputs, began_ns, Clocks(self.scratch.path)) if made.reusable else None
