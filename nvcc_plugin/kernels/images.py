@@ -130,7 +130,7 @@ class Recipe:
     def native_object(self, name: str, builder: Builder) -> str:
         """Built apart from the user's flags, so their macros neither break it nor rebuild it."""
         sources = Sources(NATIVE_DIR, (NATIVE_DIR / name,))
-        request = building.request_for(sources, self.request.flags.only("-ccbin"))
+        request = building.request_for(sources, self.request.flags.only("-ccbin").plus("-O2"))
         with building.explained(request.project):
             return str(builder.compile(request)[0].path)
 

@@ -84,3 +84,15 @@ def test_a_tensors_view_is_as_misaligned_as_it_would_be_on_a_gpu():
         m.wide[1, 1](x[1:], y)
     m.wide[1, 1](x[4:], y)
     assert y.tolist() == [4, 5, 6, 7]
+
+
+@pytest.mark.parametrize("size", [4, 200_000])
+def test_a_pointer_kept_from_a_call_never_leads_into_the_next_calls_array(size):
+    source = """__device__ float* kept;
+__global__ void keep(float* log) { kept = log; }
+__global__ void step(float* other) { *kept = 7; }"""
+    m, (log, other) = nvcc_plugin.load(source=source, target="cpu"), np.zeros((2, size), "float32")
+    m.keep[1, 1](log)
+    with pytest.warns(nvcc_plugin.CudaWarning, match=r"(?s)`log`.*freed"):
+        m.step[1, 1](other)
+    assert not other.any()

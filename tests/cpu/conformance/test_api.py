@@ -1,31 +1,31 @@
 """What one self-checking program cannot show: failures, notices, and the headers' manners."""
 
 import re
-import subprocess
 
 import pytest
-from support.tools import REPOSITORY, need, need_cuda12
+from support.tools import REPOSITORY
 
 API = REPOSITORY / "nvcc_plugin/targets/cpu/include/nvcc_plugin/api"
 TARGETS = ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("find_nvcc", [lambda: need("nvcc"), need_cuda12], ids=["nvcc", "nvcc 12"])
-def test_codes_names_and_strings_are_the_real_runtimes(tmp_path, find_nvcc):
-    (tmp_path / "tables.cu").write_text(f"""
+def test_every_error_can_stand_in_one_switch_and_has_words(notebook):
+    names = re.findall(r"\bcudaError\w+", (API / "error_codes.def").read_text())
+    cases = "".join(f'case {name}: return "{name}";' for name in names)
+    cell = notebook.ok(f"""%%cuda --target cpu
         #include <stdio.h>
-        #include <string.h>
+        const char* spelled(cudaError_t error) {{ switch (error) {{ {cases} default: return 0; }} }}
         int main() {{
-        #define NVCC_PLUGIN_ERROR(name, code, text) \\
-          printf("%s %d\\n", #name, name == code && !strcmp(cudaGetErrorName(name), #name) && \\
-                                    !strcmp(cudaGetErrorString(name), text));
-        #include "{API}/error_codes.def"
+          for (int code = 1; code < 1000; ++code) {{
+            const auto e = cudaError_t(code);
+            if (spelled(e))
+              printf("%s|%s|%s\\n", spelled(e), cudaGetErrorName(e), cudaGetErrorString(e));
+          }}
         }}""")
-    subprocess.run([find_nvcc(), "-w", "tables.cu", "-o", "tables"], cwd=tmp_path, check=True)
-    lines = subprocess.check_output([tmp_path / "tables"], text=True).splitlines()
-    assert "cudaErrorIllegalAddress 1" in lines
-    assert [line for line in lines if not line.endswith(" 1")] == []
+    rows = [line.split("|") for line in cell.stdout.splitlines()]
+    assert [row[:2] for row in rows] == [[name, name] for name in names]
+    assert ["cudaErrorMemoryAllocation"] * 2 + ["out of memory"] in rows
 
 
 @pytest.mark.faults

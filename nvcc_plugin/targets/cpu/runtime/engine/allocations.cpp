@@ -155,6 +155,8 @@ void release_everything() {
   for (char* start : starts) release(start);
 }
 
+void stop_reusing_addresses() { LockedTable()->regions.stop_reusing(); }
+
 void* reserve(size_t size, unsigned flags) {
   install_signal_handlers();
   LockedTable table;

@@ -15,6 +15,9 @@ bool release_from_heap(void* start);
 
 void release_everything();
 
+// So that a pointer which outlives its memory does not lead into the next allocation.
+void stop_reusing_addresses();
+
 // A graph's allocation keeps one address, at which it is allocated and freed at every launch.
 // Null if there is no room.
 void* reserve(size_t size, unsigned flags);

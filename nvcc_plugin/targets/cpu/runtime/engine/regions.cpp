@@ -45,6 +45,7 @@ Regions::Region* Regions::map_region(size_t size, bool is_closed_to_host, bool i
 Regions::Region* Regions::slab_for(size_t size, bool is_closed_to_host) {
   Region*& slab = current_slabs_[is_closed_to_host];
   if (!slab || slab->used + size > slab->usable.size) {
+    if (slab && slab->allocations == 0) retire(*slab);
     slab = map_region(kSlabBytes, is_closed_to_host, true);
   }
   return slab;
@@ -73,9 +74,9 @@ char* Regions::take(size_t size, size_t alignment, bool is_closed_to_host) {
 void Regions::give_back(char* start, size_t size) {
   Region& region = by_end_.upper_bound(start)->second;
   size += kGapBytes;
-  if (start + size == region.usable.start + region.used) region.used -= size;
+  if (reuses_slabs_ && start + size == region.usable.start + region.used) region.used -= size;
   if (--region.allocations > 0) return;
-  region.used = kLeadBytes;
+  if (reuses_slabs_) region.used = kLeadBytes;
   if (&region != current_slabs_[region.is_closed_to_host]) retire(region);
 }
 

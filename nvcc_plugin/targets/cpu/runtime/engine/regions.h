@@ -23,6 +23,9 @@ class Regions {
   char* take(size_t size, size_t alignment, bool is_closed_to_host);
   void give_back(char* start, size_t size);
 
+  // From now on, a freed small allocation's address is not given to the next.
+  void stop_reusing() { reuses_slabs_ = false; }
+
   const Region* find(const void* address) const;
 
  private:
@@ -33,6 +36,7 @@ class Regions {
   std::map<const char*, Region> by_end_;
   Region* current_slabs_[2] = {};
   std::vector<const char*> retired_ends_;
+  bool reuses_slabs_ = true;
 };
 
 }  // namespace nvcc_plugin::engine

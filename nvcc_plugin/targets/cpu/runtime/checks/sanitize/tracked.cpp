@@ -106,6 +106,8 @@ const Tracked* track_release(const engine::Allocation& allocation, Site site) {
 void forget_freed() {
   TrackedTable& table = engine::singleton<TrackedTable>();
   engine::Lock lock(table.mutex);
+  constexpr size_t kWorthTidying = 256;  // Until then, a pointer kept from a call can be named.
+  if (table.by_start.size() < kWorthTidying) return;
   for (auto each = table.by_start.begin(); each != table.by_start.end();) {
     if (each->second->is_freed) table.spare.push_back(each->second);
     each = each->second->is_freed ? table.by_start.erase(each) : std::next(each);

@@ -4,11 +4,15 @@
 #include <string>
 
 #include "checks/calls.h"
+#include "engine/allocations.h"
 
 namespace nvcc_plugin::calls {
 inline namespace nvcc_plugin_uses_calls {
 
-bool begin_call() { return checks::begin_call(); }
+bool begin_call() {
+  engine::stop_reusing_addresses();
+  return checks::begin_call();
+}
 
 void name_array(const void* start, const char* name) {
   static auto& names = *new std::set<std::string>;
