@@ -91,3 +91,19 @@ def test_a_module_says_it_once(folder, capsys):
     (line,) = capsys.readouterr().out.splitlines()
     assert "80%" in line
     assert "launch.sanitize" in line
+
+
+@pytest.mark.slow
+def test_a_struct_counts_as_the_accesses_that_a_gpu_makes(folder):
+    source = """
+        struct Row { int values[10]; };
+        __global__ void copy(Row* to, const Row* from) {
+          to[blockIdx.x * 100 + threadIdx.x] = from[threadIdx.x];
+        }
+        int main() {
+          Row *to, *from;
+          cudaMallocManaged(&to, 100'000 * sizeof(Row)), cudaMallocManaged(&from, 4000);
+          for (int round = 0; round < 20; ++round) copy<<<1000, 100>>>(to, from);
+          cudaDeviceSynchronize();
+        }"""
+    assert nvcc_plugin.run(source=source, target="cpu").checked == pytest.approx(0.5, abs=0.01)

@@ -185,6 +185,13 @@ void choose_next_slow_access() {
   fast_path::next_slow_access = must_see_next ? 0 : count - phase + kAccessesBetweenLooks;
 }
 
+// A GPU moves a struct in pieces no larger than its alignment.
+size_t accesses_on_gpu(const Access& access, const engine::ElementType& element) {
+  if (!access.is_aggregate) return 1;
+  const size_t piece = element.alignment < 4 ? 4 : element.alignment > 16 ? 16 : element.alignment;
+  return (access.size + piece - 1) / piece;
+}
+
 // Not inlined, so that what it leaves in registers is not taken for a spinning thread's progress.
 __attribute__((noinline, flatten)) void check_access(const Access& access, Manner manner) {
   Tracked* memory = fast_path::last_array(access.code);
@@ -192,7 +199,7 @@ __attribute__((noinline, flatten)) void check_access(const Access& access, Manne
     if (!(memory = find_memory(access, manner))) return;
     if (memory->span.contains(access.address)) fast_path::note_array(access.code, *memory);
   }
-  ++work_done.accesses;
+  work_done.accesses += accesses_on_gpu(access, memory->element);
   if (moves_in_step(access)) engine::current_block->step(access.code);
   prepare_for_access(access, manner);
   if (!check_if_usual(*memory, access, manner)) {
