@@ -67,6 +67,7 @@ class Observer {
   virtual void printed(unsigned /*arguments*/, uintptr_t /*code*/) {}  // By any block.
   virtual void prints_string(const char*, uintptr_t /*code*/) {}
   virtual void block_began() {}
+  virtual void thread_ended() {}
   virtual void block_paused() {}  // To let other blocks take a turn.
   virtual void block_resumed() {}
   virtual void block_ended() {}

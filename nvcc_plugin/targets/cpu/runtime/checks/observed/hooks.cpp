@@ -14,6 +14,7 @@ namespace nvcc_plugin::engine {
 void hand_over_unobserved() { hand_over(); }
 
 bool advance_unobserved() noexcept {
+  if (block_observer) block_observer->thread_ended();
   if (block_has_fibers || threadIdx.x + 1 == blockDim.x) return false;
   ++threadIdx.x;
   return true;

@@ -35,6 +35,7 @@ struct Check {
   static void grid_ended(bool /*was_the_only_one*/) {}
   static void block_began() {}
   static void thread_began() {}
+  static void thread_ended() {}
   static void barrier_released() {}
   static void warp_synchronized(unsigned /*warp*/, unsigned /*lanes*/) {}
   static void fenced() {}

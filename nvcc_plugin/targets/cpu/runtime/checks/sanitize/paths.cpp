@@ -68,7 +68,11 @@ NVCC_PLUGIN_COMPARISONS(8, uint64_t)
 NVCC_PLUGIN_COMPARISON(cmpf, float, false)
 NVCC_PLUGIN_COMPARISON(cmpd, double, false)
 
-// A switch shows in the branch that it takes.
-extern "C" void __sanitizer_cov_trace_switch(uint64_t, void*) {}
+// A switch's outcome shows in the branch that it takes.
+extern "C" void __sanitizer_cov_trace_switch(uint64_t, void*) {
+  if (!engine::block_observer) return;
+  ++state_of<Path>().comparisons;
+  if (unwritten::is_following_values) unwritten::note_switch();
+}
 
 }  // namespace nvcc_plugin::checks

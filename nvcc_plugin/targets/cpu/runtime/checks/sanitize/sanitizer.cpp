@@ -199,6 +199,8 @@ class Sanitizer : public engine::Observer {
     NVCC_PLUGIN_TELL_CHECKS(block_began());
   }
 
+  void thread_ended() override { NVCC_PLUGIN_TELL_CHECKS(thread_ended()); }
+
   void block_paused() override { NVCC_PLUGIN_TELL_CHECKS(settle()); }
   void block_resumed() override { order::resume_block(); }
 
@@ -255,6 +257,7 @@ namespace nvcc_plugin::engine {
 __attribute__((flatten)) void observe_thread_start() noexcept {
   if (!block_observer) return;
   checks::set_running_rank(thread_rank());
+  checks::state_of<checks::Path>() = {};
   checks::forget_calls();
   checks::order::begin_thread();
   checks::AllChecks::each([](auto check) { check.thread_began(); });

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "host_code.h"
@@ -17,15 +18,37 @@ struct Doubt {
   Path path;     // As it was when the thread got the value.
   uint64_t value;
   bool is_summed;  // A loop has gone on to the next such value, with no test but its own.
+
+  // Of the latest doubtful read, which may be later than `read`.
+  const Tracked* source;
+  const char* source_address;
+};
+
+// A store or print that came straight after a doubtful read. It may have been of another value,
+// with the doubtful one kept for a later test to drop.
+struct Output {
+  Finding read;  // Its memory is null if there was none.
+  unsigned tests_before;
+  unsigned tests_after;
+};
+
+struct Thread {
+  bool has_doubted;
+  Doubt doubt;
+  Output output;
+  const char* compared_slot;  // Its own element of a reduction, which a doubtful value has decided.
 };
 
 struct Doubts {
-  Doubt by_thread[engine::kMaxThreads];
+  Thread by_thread[engine::kMaxThreads];
   std::map<const char*, Finding> in_shared_memory;
   std::vector<std::pair<Tracked*, Finding>> first_in_array;
 };
 
 __thread Doubts* doubts;
+
+// Of a middle thread in the latest block that had no doubt. The first often meets a loop's bound.
+Path usual_path;
 
 // With no flag memory is not poisoned, since a program may count on finding zeros.
 bool is_untouched(const Tracked& memory, size_t byte) {
@@ -68,24 +91,28 @@ void report(Finding read, const char* problem = "uninitialised") {
   report_finding(read);
 }
 
-Doubt& own_doubt() { return doubts->by_thread[running_rank()]; }
+Thread& own_thread() { return doubts->by_thread[running_rank()]; }
+Doubt& own_doubt() { return own_thread().doubt; }
 
 // Whether the thread has had no chance to drop the value.
 bool is_still_held(const Doubt& doubt) {
   return doubt.read.memory && (doubt.is_summed || doubt.path == state_of<Path>());
 }
 
-void begin_doubt(const Finding& read, const Access& access) {
+void begin_doubt(const Finding& read, const Tracked& source, const Access& access) {
   engine::worker_state(doubts);
   is_following_values = true;
+  own_thread().has_doubted = true;
   Doubt& doubt = own_doubt();
+  doubt.source = &source;
+  doubt.source_address = access.address;
   if (is_still_held(doubt)) return;
   const Path& path = state_of<Path>();
   // Threads past the edge of a tile often sum what is in shared memory, and store nothing of it.
   const bool is_summed = doubt.read.memory && !read.memory->is_shared &&
                          doubt.read.event.stamp.site == read.event.stamp.site &&
                          path.comparisons == doubt.path.comparisons + 1;
-  doubt = {read, path, 0, is_summed};
+  doubt = {read, path, 0, is_summed, &source, access.address};
   memcpy(&doubt.value, access.address,
          access.size < sizeof doubt.value ? access.size : sizeof doubt.value);
 }
@@ -97,43 +124,99 @@ void remember_first_read(Tracked& memory, const Finding& read) {
   doubts->first_in_array.emplace_back(&memory, read);
 }
 
+// A loop that reads and stores again, with no test but its own, has not kept the last value.
+void note_output() {
+  Thread& thread = own_thread();
+  const Finding& read = thread.doubt.read;
+  const Output& last = thread.output;
+  const bool is_repeated = last.read.memory && last.tests_after == 1 &&
+                           last.read.event.stamp.site == read.event.stamp.site;
+  if (thread.doubt.is_summed || is_repeated) report(read);
+  thread.output = {read, state_of<Path>().comparisons, 0};
+  if (thread.doubt.is_summed) thread.doubt = {};
+}
+
 void follow_write(const Tracked& memory, const Access& access) {
-  Doubt& doubt = own_doubt();
+  Thread& thread = own_thread();
+  Doubt& doubt = thread.doubt;
   auto& in_shared_memory = doubts->in_shared_memory;
-  if (memory.is_shared) {
+  if (memory.is_shared && access.address != std::exchange(thread.compared_slot, nullptr)) {
     in_shared_memory.erase(in_shared_memory.lower_bound(access.address),
                            in_shared_memory.lower_bound(access.address + access.size));
   }
   if (!is_still_held(doubt)) return;
   if (memory.is_shared) {
-    in_shared_memory[access.address] = doubt.read;
+    if (&memory != doubt.source && !doubt.is_summed) return;
+    in_shared_memory[access.address] = std::exchange(doubt, {}).read;
+  } else if (access.address == doubt.source_address) {
+    report(std::exchange(doubt, {}).read);
   } else {
-    report(doubt.read);
+    note_output();
   }
-  doubt = {};
 }
 
-void follow_shared_read(const Access& access) {
+void follow_shared_read(const Tracked& memory, const Access& access) {
   const auto found = doubts->in_shared_memory.find(access.address);
-  if (found != doubts->in_shared_memory.end()) begin_doubt(found->second, access);
+  if (found != doubts->in_shared_memory.end()) begin_doubt(found->second, memory, access);
+}
+
+// The thread's own element, if this is a step of a tree reduction that compares it with the
+// doubtful one. Most lanes' results are then dropped.
+const char* slot_in_reduction(const Doubt& doubt, Comparison comparison) {
+  const size_t size = doubt.read.size;
+  if (!doubt.source->is_shared || size > sizeof(uint64_t)) return nullptr;
+  const char* const slot = doubt.source->span.start + running_rank() * size;
+  if (slot >= doubt.source_address || __builtin_popcountll(doubt.source_address - slot) != 1)
+    return nullptr;
+  uint64_t own = 0;
+  memcpy(&own, slot, size);
+  return own == comparison.first || own == comparison.second ? slot : nullptr;
+}
+
+// Later tests have not dropped a value from global memory if a thread that read a real one made the
+// same tests, with the same outcomes. Shared memory is too often read ahead for that to hold.
+void judge_tested_outputs(unsigned thread_count) {
+  const auto key = [](const Path& path) { return std::pair(path.branches, path.outcomes); };
+  std::set<std::pair<uintptr_t, uint32_t>> usual_paths = {key(usual_path)};
+  for (unsigned rank = 0; rank < thread_count; ++rank) {
+    if (!doubts->by_thread[rank].has_doubted) usual_paths.insert(key(state_of<Path>(rank)));
+  }
+  for (unsigned rank = 0; rank < thread_count; ++rank) {
+    const Output& output = doubts->by_thread[rank].output;
+    if (!output.read.memory || output.read.memory->is_shared) continue;
+    const Path& path = state_of<Path>(rank);
+    // A shuffle starts the path afresh.
+    const bool covers_tests = path.comparisons == output.tests_before + output.tests_after;
+    if (covers_tests && usual_paths.count(key(path))) report(output.read);
+  }
 }
 
 }  // namespace
 
 void UnwrittenCheck::thread_began() {
-  if (is_following_values) own_doubt() = {};
+  if (is_following_values) own_thread() = {};
+}
+
+// The compiler would have removed a read whose value no path uses, and there was only this path.
+void UnwrittenCheck::thread_ended() {
+  if (!is_following_values) return;
+  Output& output = own_thread().output;
+  if (output.read.memory && output.tests_after == 0) report(std::exchange(output, {}).read);
 }
 
 void UnwrittenCheck::block_ended() {
-  if (!std::exchange(is_following_values, false)) return;
+  const unsigned thread_count = engine::current_block->thread_count();
+  if (!std::exchange(is_following_values, false)) {
+    usual_path = state_of<Path>(thread_count / 2);
+    return;
+  }
+  judge_tested_outputs(thread_count);
   for (const auto& [memory, read] : doubts->first_in_array) {
     if (memory->knows_written() && !memchr(memory->written, 1, memory->span.size)) report(read);
   }
   doubts->first_in_array.clear();
   doubts->in_shared_memory.clear();
-  for (unsigned rank = 0; rank < engine::current_block->thread_count(); ++rank) {
-    doubts->by_thread[rank] = {};
-  }
+  for (unsigned rank = 0; rank < thread_count; ++rank) doubts->by_thread[rank] = {};
 }
 
 // In global memory --sanitize counts any such read as an error, as a GPU's tool does. An atomic
@@ -142,12 +225,13 @@ void check_access(Tracked& memory, const Access& access, const Finding& finding)
   const Manner manner = finding.event.stamp.manner;
   const bool reads = !access.is_write || manner == Manner::accumulate || manner == Manner::extremum;
   if (!reads || !reads_unwritten(memory, access)) {
-    if (is_following_values && !access.is_write && memory.is_shared) follow_shared_read(access);
+    if (is_following_values && !access.is_write && memory.is_shared)
+      follow_shared_read(memory, access);
   } else if (access.is_write || (is_thorough && !memory.is_shared)) {
     report(finding);
   } else {
     if (is_thorough) report(finding, "uninitialised but unused");
-    begin_doubt(finding, access);
+    begin_doubt(finding, memory, access);
     remember_first_read(memory, finding);
   }
   if (!access.is_write) return;
@@ -159,18 +243,28 @@ void check_access(Tracked& memory, const Access& access, const Finding& finding)
 
 // A zero among integers may as well be a thread's index or a flag, above all beside a constant.
 __attribute__((noinline)) void note_comparison(Path before, Comparison comparison) {
-  Doubt& doubt = own_doubt();
+  Thread& thread = own_thread();
+  Doubt& doubt = thread.doubt;
+  ++thread.output.tests_after;
   if (!doubt.read.memory || !(doubt.path == before)) return;
   const bool is_telling = doubt.value || comparison.is_floating ||
                           (!comparison.is_first_constant && !doubt.read.memory->is_shared);
   const bool is_compared = comparison.second == doubt.value ||
                            (comparison.first == doubt.value && !comparison.is_first_constant);
-  if (is_telling && is_compared) report(std::exchange(doubt, {}).read);
+  if (!is_telling || !is_compared) return;
+  thread.compared_slot = slot_in_reduction(doubt, comparison);
+  if (thread.compared_slot) {
+    doubts->in_shared_memory[thread.compared_slot] = doubt.read;
+  } else {
+    report(doubt.read);
+  }
+  doubt = {};
 }
 
+void note_switch() { ++own_thread().output.tests_after; }
+
 void UnwrittenCheck::printed(unsigned, uintptr_t) {
-  if (is_following_values && is_still_held(own_doubt()))
-    report(std::exchange(own_doubt(), {}).read);
+  if (is_following_values && is_still_held(own_doubt())) note_output();
 }
 
 // Reports the first element that is wholly unwritten.

@@ -2,8 +2,8 @@
 //
 // Correct code often reads such memory and drops the value, so a read is only a doubt at first. It
 // becomes a finding when the thread is seen to use the value: it compares it, or it stores or
-// prints with no test in between. A store to shared memory hands the doubt on to whoever reads
-// that.
+// prints and no test can have dropped the value, before or after. A step of a reduction in shared
+// memory hands the doubt on to whoever reads its result.
 #pragma once
 
 #include "check.h"
@@ -22,6 +22,7 @@ struct UnwrittenCheck : Check {
                             engine::Span elements, size_t element_bytes);
   static void printed(unsigned arguments, uintptr_t code);
   static void thread_began();
+  static void thread_ended();
   static void block_ended();
 };
 
@@ -36,5 +37,6 @@ struct Comparison {
 };
 
 void note_comparison(Path before, Comparison comparison);
+void note_switch();
 
 }  // namespace nvcc_plugin::checks::unwritten

@@ -1,0 +1,31 @@
+"""A read of unwritten memory is reported if its value is used, and not if it is dropped."""
+
+import pytest
+from support.cases import cases_in, run_case
+from support.tools import need
+
+pytestmark = pytest.mark.slow
+
+CASES = cases_in("unwritten")
+
+# Clang announces neither a selection by an earlier test nor a comparison of floats.
+HIDDEN_BY_CLANG = {"dropped_by_early_test", "maximum_takes_the_tail"}
+
+
+@pytest.mark.parametrize(
+    ("case", "compiler"),
+    [(case, "g++") for case in CASES]
+    + [(case, "clang++") for case in CASES if case.name not in HIDDEN_BY_CLANG],
+    ids=str,
+)
+def test_only_a_use_is_a_warning(notebook, on_cpu, case, compiler):
+    run = run_case(notebook, case, f"-ccbin={need(compiler)}")
+    expected = [case.marks["found"]] if "found" in case.marks else []
+    assert [(finding.place.line, finding.kind) for finding in run.findings] == expected
+    assert run.failure is None, run.output
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if each.name != "global_halo"], ids=str)
+def test_only_a_use_of_shared_memory_fails_under_sanitize(notebook, on_cpu, case):
+    run = run_case(notebook, case, "--sanitize")
+    assert bool(run.failure) == ("found" in case.marks), run.output
