@@ -88,3 +88,42 @@ def test_a_kernel_that_the_host_never_answers_is_a_deadlock(notebook, on_cpu):
           *flag = 1;
         }""")
     assert "Deadlock" in cell.error
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("column", "kinds"), [(15, ["race between streams"]), (16, [])])
+def test_a_long_strided_loop_uses_exactly_its_own_columns(notebook, on_cpu, column, kinds):
+    notebook.ok(f"""%%cuda --result run --args {column}
+        #include <cstdlib>
+        __global__ void clear(int* values) {{
+          for (int row = 0; row < 200'000; ++row) values[row * 17 + threadIdx.x] = 0;
+        }}
+        int main(int, char** argv) {{
+          int* values;
+          cudaStream_t first, second;
+          cudaMalloc(&values, 200'000 * 17 * 4);
+          cudaStreamCreate(&first), cudaStreamCreate(&second);
+          clear<<<1, 16, 0, first>>>(values);
+          cudaMemsetAsync(values + 150'000 * 17 + atoi(argv[1]), 0, 4, second);
+          cudaDeviceSynchronize();
+        }}""")
+    assert [finding.kind for finding in notebook.variables["run"].findings] == kinds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("option", "row"), [("", 1000), ("--sanitize", 299_999)])
+def test_a_write_to_what_a_scattered_kernel_reads_is_found(notebook, on_cpu, option, row):
+    notebook.ok(f"""%%cuda --no-raise-error --result run {option}
+        __global__ void sum(const int* values, int* total) {{
+          for (int row = 0; row < 300'000; ++row) *total += values[2 * row];
+        }}
+        int main() {{
+          int* values;
+          cudaStream_t first, second;
+          cudaMalloc(&values, 2'400'000), cudaMemset(values, 0, 2'400'000);
+          cudaStreamCreate(&first), cudaStreamCreate(&second);
+          sum<<<1, 1, 0, first>>>(values, values + 1);
+          cudaMemsetAsync(values + 2 * {row}, 0, 4, second);
+          cudaDeviceSynchronize();
+        }}""")
+    assert [each.kind for each in notebook.variables["run"].findings] == ["race between streams"]

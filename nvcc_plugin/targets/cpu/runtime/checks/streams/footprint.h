@@ -18,7 +18,9 @@ class Footprint {
     if (memory.watchable.size && bytes.end() == memory.span.end()) {
       bytes.size = memory.watchable.end() - bytes.start;
     }
-    (memory.watchable.size ? within_reach_ : beyond_reach_)[int(use)].add(bytes);
+    Ranges& ranges = (memory.watchable.size ? within_reach_ : beyond_reach_)[int(use)];
+    if (use == Use::read && !is_thorough && ranges.spans().size() >= kMostRangesRead) return;
+    ranges.add(bytes);
   }
 
   void remove(const Tracked& memory) {
@@ -60,6 +62,9 @@ class Footprint {
   bool has_handshake = false;
 
  private:
+  // With no flag. Sorting the reads of a random gather would cost as much as checking them.
+  static constexpr size_t kMostRangesRead = 1 << 18;
+
   // By whether host code can use them too.
   Ranges within_reach_[3];
   Ranges beyond_reach_[3];

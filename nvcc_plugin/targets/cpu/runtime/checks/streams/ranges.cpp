@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace nvcc_plugin::checks {
@@ -13,6 +14,7 @@ constexpr size_t kRangesTried = 4;
 constexpr size_t kMostUntidy = 65536;
 constexpr size_t kFewestIndexed = 256;
 constexpr unsigned kIndexBits = 15;
+constexpr unsigned kMissesPerSearch = 33;
 
 bool extend(engine::Span& range, engine::Span bytes) {
   if (bytes.start < range.start || bytes.start > range.end()) return false;
@@ -27,9 +29,33 @@ void Ranges::add(engine::Span bytes) {
   for (size_t back = 1; back <= kRangesTried && back <= untidy; ++back) {
     if (extend(spans_[spans_.size() - back], bytes)) return;
   }
-  if (spans_.size() >= kFewestIndexed && extend_by_index(bytes)) return;
+  if (spans_.size() >= kFewestIndexed &&
+      (extend_next_in_walk(bytes) || extend_by_index(bytes) || extend_by_search(bytes))) {
+    return;
+  }
   spans_.push_back(bytes);
   if (untidy > tidy_count_ + kMostUntidy) tidy();
+}
+
+bool Ranges::extend_at(size_t index, engine::Span bytes) {
+  if (index >= spans_.size() || !extend(spans_[index], bytes)) return false;
+  if (index < tidy_count_) may_overlap_ = true;
+  return true;
+}
+
+// In a grid-stride loop each thread extends its neighbour's ranges, one after another. Lanes that
+// ran out of order leave other ranges in between.
+bool Ranges::extend_next_in_walk(engine::Span bytes) {
+  for (unsigned age = 1; age <= kWalks; ++age) {
+    uint32_t& next = next_in_walk_[(walks_begun_ - age) % kWalks];
+    for (uint32_t index = next; index < next + kRangesTried; ++index) {
+      if (!extend_at(index, bytes)) continue;
+      next = index + 1;
+      searches_since_walk_ = 0;
+      return true;
+    }
+  }
+  return false;
 }
 
 // A kernel that goes down the columns of a matrix extends a range from many rows ago. If this
@@ -40,10 +66,22 @@ bool Ranges::extend_by_index(engine::Span bytes) {
     return by_end_[reinterpret_cast<uintptr_t>(end) * 0x9e3779b97f4a7c15ULL >> (64 - kIndexBits)];
   };
   const uint32_t guess = place_for(bytes.start);
-  const bool is_extended = guess < spans_.size() && extend(spans_[guess], bytes);
+  const bool is_extended = extend_at(guess, bytes);
   place_for(bytes.end()) = is_extended ? guess : spans_.size();
-  if (is_extended && guess < tidy_count_) may_overlap_ = true;
+  if (is_extended) begin_walk(guess);
   return is_extended;
+}
+
+// It serves to begin a walk, so among scattered bytes it is seldom worth its cost.
+bool Ranges::extend_by_search(engine::Span bytes) {
+  if (++searches_since_walk_ > kWalks && searches_since_walk_ % kMissesPerSearch) return false;
+  const auto starts_earlier = [&](const engine::Span& span) { return span.start <= bytes.start; };
+  const size_t count =
+      std::partition_point(spans_.begin(), spans_.begin() + tidy_count_, starts_earlier) -
+      spans_.begin();
+  if (count == 0 || !extend_at(count - 1, bytes)) return false;
+  begin_walk(count - 1);
+  return true;
 }
 
 void Ranges::remove(engine::Span bytes) {

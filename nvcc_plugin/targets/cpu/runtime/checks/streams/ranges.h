@@ -23,10 +23,19 @@ class Ranges {
   const std::vector<engine::Span>& spans() const { return spans_; }
 
  private:
+  static constexpr unsigned kWalks = 4;
+
+  bool extend_at(size_t index, engine::Span bytes);
+  bool extend_next_in_walk(engine::Span bytes);
   bool extend_by_index(engine::Span bytes);
+  bool extend_by_search(engine::Span bytes);
+  void begin_walk(size_t index) { next_in_walk_[walks_begun_++ % kWalks] = index + 1; }
 
   std::vector<engine::Span> spans_;
   std::vector<uint32_t> by_end_;  // Guesses at the range that ends at an address, by its hash.
+  uint32_t next_in_walk_[kWalks] = {};
+  unsigned walks_begun_ = 0;
+  unsigned searches_since_walk_ = 0;
   size_t tidy_count_ = 0;
   bool may_overlap_ = false;  // Even among the tidy ones.
 };
