@@ -56,7 +56,7 @@ def test_twenty_million_accesses_are_checked_whole(folder):
 
 def test_a_larger_program_is_told_its_share_and_gets_the_same_again(folder):
     result = run(8000)
-    assert result.checked == pytest.approx(0.25, abs=0.001)
+    assert result.checked == pytest.approx(0.25, abs=0.002)
     (notice,) = result.notices
     assert "25%" in notice
     assert "sanitize=True" in notice
@@ -91,6 +91,26 @@ def test_a_module_says_it_once(folder, capsys):
     (line,) = capsys.readouterr().out.splitlines()
     assert "80%" in line
     assert "launch.sanitize" in line
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("index", [0, 12_000_000])
+def test_an_early_read_at_either_end_of_a_late_result_is_found(folder, index):
+    source = """#include <cstdlib>
+        __global__ void add(int* values, int count) {
+          const int index = blockIdx.x * blockDim.x + threadIdx.x;
+          if (index < count) values[index] += 1;
+        }
+        int main(int, char** argv) {
+          int *values, count = 12'000'001;
+          cudaMallocManaged(&values, count * 4);
+          add<<<count / 256 + 1, 256>>>(values, count);
+          cudaDeviceSynchronize();
+          add<<<count / 128 + 1, 128>>>(values, count);
+          return values[atoi(argv[1])] < 0;
+        }"""
+    result = nvcc_plugin.run(source=source, target="cpu", args=[index])
+    assert [finding.kind for finding in result.findings] == ["missing synchronisation"]
 
 
 @pytest.mark.slow

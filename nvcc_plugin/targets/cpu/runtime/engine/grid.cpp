@@ -13,6 +13,9 @@ namespace {
 constexpr unsigned kLargestChunk = 64;
 constexpr unsigned kChunksPerCore = 64;
 
+// They fill a page with 4-byte results, and the host's early use shows only in a whole page.
+constexpr unsigned kThreadsAtEachEnd = 1024;
+
 // Leaves another host thread the time to set a flag, should the kernel be waiting for that.
 constexpr long long kDeadlockDelay = 2000 * kMillisecond;
 
@@ -86,9 +89,18 @@ void Grid::abort() {
   barrier_released_.wake_all();
 }
 
+// The last block may be nearly idle, hence the extra one.
+unsigned Grid::blocks_at_each_end() const {
+  if (block_count != configuration.grid.x) return 0;
+  return (kThreadsAtEachEnd - 1) / volume(configuration.block) + 2;
+}
+
 bool Grid::is_sample(unsigned long long block, unsigned stride) const {
   if (block + 1 == block_count) return true;
   if (stride == 0) return false;
+  if (const unsigned at_end = blocks_at_each_end()) {
+    return (block < at_end || block + at_end >= block_count) && block % stride == 0;
+  }
   const dim3 size = configuration.grid;
   const unsigned row = block / size.x, x = block % size.x, y = row % size.y, z = row / size.y;
   const auto is_outer = [](unsigned at, unsigned count) {

@@ -34,8 +34,11 @@ class Grid {
   // The code in which the observer follows this block, or null if it does not.
   RowRunner observed_runner(unsigned long long block);
 
-  // The last block, and one in `stride` of those on the faces of a grid with two or three axes.
+  // The last block, and one in `stride` of those at the ends or on the faces of the grid.
   bool is_sample(unsigned long long block, unsigned stride) const;
+
+  // How many blocks make up each edge of a one-dimensional grid. 0 for any other.
+  unsigned blocks_at_each_end() const;
 
   bool takes_turns() const { return takes_turns_; }
 

@@ -50,7 +50,9 @@ uint64_t hash_of_shape(const engine::Grid& grid) {
   return hash;
 }
 
-unsigned long long blocks_on_edges(dim3 size) {
+unsigned long long blocks_on_edges(const engine::Grid& grid) {
+  if (const unsigned at_end = grid.blocks_at_each_end()) return 2 * at_end;
+  const dim3 size = grid.configuration.grid;
   const auto inner = [](unsigned count) { return count > 1 ? count - 2ULL : 1; };
   return 1ULL * size.x * size.y * size.z - inner(size.x) * inner(size.y) * inner(size.z);
 }
@@ -116,7 +118,7 @@ void Budget::begin_sampling(const engine::Grid& grid, Share& share) {
   const long long each = (work_done.in_accesses() - share.work_before) / share.admitted + 1;
   const unsigned long long affordable = kEdgesOfOneLaunch / each;
   if (affordable == 0) return;
-  share.stride = (blocks_on_edges(grid.configuration.grid) + affordable - 1) / affordable;
+  share.stride = (blocks_on_edges(grid) + affordable - 1) / affordable;
 }
 
 Budget::Admission Budget::admit(const engine::Grid& grid, unsigned long long block) {
