@@ -11,6 +11,7 @@ from nvcc_plugin.build.flags import FILE
 from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.targets.cpu.library import build_part, parts_used_by
 from nvcc_plugin.targets.cpu.settings import Settings
+from nvcc_plugin.targets.cpu.system_calls import CLOSING_FLAG, can_have_any_page_closed
 from nvcc_plugin.targets.cpu.unsupported import is_nvidia_library
 from nvcc_plugin.targets.protocol import Object, Program
 
@@ -38,6 +39,9 @@ def link(
         # Of two instances of a template, the first wins: it must be the uninstrumented one.
         files = [each.folder / "part.o" for each in (*runtime, *used)] + own
         arguments = [*map(str, files), *flags, "-o", str(output / _PROGRAM)]
+        is_all_known = settings.makes_plain_elf and not settings.flags.has(FILE, "-l", "-Xlinker")
+        if is_all_known and settings.purpose == "run" and can_have_any_page_closed(own):
+            arguments.append(CLOSING_FLAG)
         try:
             done = _run_linker([*arguments, "-Wl,-t"], settings, folder)
         except CompilerError as error:

@@ -127,3 +127,33 @@ def test_a_write_to_what_a_scattered_kernel_reads_is_found(notebook, on_cpu, opt
           cudaDeviceSynchronize();
         }}""")
     assert [each.kind for each in notebook.variables["run"].findings] == ["race between streams"]
+
+
+PARTLY_PENDING = """%%cuda
+#include <unistd.h>
+#include <cstdio>
+#include <iostream>
+__global__ void first(int* values) {{ values[0] = 7; }}
+int main() {{
+  int* values;
+  cudaMallocManaged(&values, 4 * sizeof(int));
+  values[2] = 'k';
+  first<<<1, 1>>>(values);
+  {};
+  cudaDeviceSynchronize();
+}}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("use", ['printf("%d", values[0])', "std::cout << *values << std::endl"])
+def test_an_early_read_in_a_partly_pending_page_is_named(notebook, on_cpu, use):
+    assert "missing synchronisation" in notebook.ok(PARTLY_PENDING.format(use)).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "use", ["putchar(values[2])", "fwrite(values + 2, 1, 1, stdout)", "write(1, values + 2, 1)"]
+)
+def test_the_rest_of_that_page_is_the_hosts(notebook, on_cpu, use):
+    cell = notebook.ok(PARTLY_PENDING.format(use))
+    assert cell.stdout.strip() == "k" and "synchronisation" not in cell.text

@@ -5,8 +5,13 @@
 #endif
 
 #include "checks/sanitize/budget.h"
+#include "checks/sanitize/tracked.h"
 #include "engine/faults.h"
 #include "events.h"
+
+#ifdef __linux__
+extern "C" __attribute__((weak)) char nvcc_plugin_may_close_any_page;
+#endif
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -29,10 +34,31 @@ bool is_write_fault([[maybe_unused]] void* context) {
 #endif
 }
 
+bool may_close_any_page() {
+#ifdef __linux__
+  return &nvcc_plugin_may_close_any_page;
+#else
+  return false;
+#endif
+}
+
+// Its first and last page may also hold other things than the allocation.
+engine::Span with_partial_pages(engine::Span bytes) {
+  const engine::Span pages = engine::pages_around(bytes);
+  const Tracked* const memory = nearest_allocation(bytes.start);
+  const bool is_own = memory && memory->watchable.contains(pages.start) &&
+                      memory->watchable.contains(pages.end() - 1);
+  return is_own ? pages : bytes;
+}
+
 Ranges pages_within(const Ranges& bytes) {
   const uintptr_t page = engine::system_page_bytes();
   Ranges pages;
-  for (const engine::Span& span : bytes.spans()) {
+  const char* closed_until = nullptr;
+  for (engine::Span span : bytes.spans()) {
+    if (span.end() <= closed_until) continue;
+    if (may_close_any_page()) span = with_partial_pages(span);
+    closed_until = span.end();
     const uintptr_t start = engine::round_up(reinterpret_cast<uintptr_t>(span.start), page);
     const uintptr_t end = reinterpret_cast<uintptr_t>(span.end()) / page * page;
     if (start < end) pages.add({reinterpret_cast<char*>(start), end - start});

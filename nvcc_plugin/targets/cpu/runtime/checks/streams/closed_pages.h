@@ -1,7 +1,8 @@
 // Makes host code trap in pages of managed and pinned memory that pending commands use.
 //
-// A page is closed only if every byte of it is pending. No correct program may use such a page, so
-// none can tell.
+// No correct program may use a page whose every byte is pending, so none can tell that it is
+// closed. One that is partly pending opens again at a harmless access, but a system call would fail
+// there. So it is closed only in a program that makes none: see system_calls.py.
 #pragma once
 
 #include "ranges.h"
