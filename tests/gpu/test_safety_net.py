@@ -75,6 +75,14 @@ def test_a_broken_step_gives_plain_nvccs_result(notebook, monkeypatch, tmp_path,
     assert Path("runs").read_text() == "x"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("how", BREAKAGES)
+def test_it_may_also_break_once_headers_are_precompiled(notebook, monkeypatch, tmp_path, how):
+    break_step(monkeypatch, tmp_path, "compile host", how)
+    for number in range(3):
+        assert notebook.ok(f"%%cuda\n{prints(number)}").stdout == f"{number}\n"
+
+
 def test_a_broken_step_still_gives_the_sources_own_error(notebook, monkeypatch, tmp_path):
     break_step(monkeypatch, tmp_path, "cudafe++", "crashes")
     assert 'line 2: error: identifier "nope"' in notebook.fails("%%cuda\nint a = nope;").error

@@ -35,7 +35,7 @@ def without_prefix(
         files = [str(header), "-o", f"{header}.gch", "-MD", "-MF", str(depfile)]
         arguments = [*options.arguments, "-x", "c++-header", *files]
         done = process.capture(options._replace(arguments=arguments))
-        if done.returncode or done.output:
+        if done.returncode or done.output or not depfile.exists():
             return cache.Made(done.output or "failed")
         included = [str((options.folder or Path()) / name) for name in read_depfile(depfile)[1:]]
         return cache.Made(inputs=cache.Inputs(included))

@@ -121,9 +121,10 @@ def _assembly(job: _Job, wrapper: bytes, *, force: bool = False) -> bytes:
     def make(folder: Path) -> cache.Made:
         depfile = job.folder / "assembly.dep"
         done = job.compile(sources, "-S", "-o", folder / _ASSEMBLY, "-MD", "-MF", depfile)
-        if not _is_quiet(done):
+        is_made = not done.returncode and depfile.exists() and (folder / _ASSEMBLY).exists()
+        if not is_made or done.output:
             (folder / _ASSEMBLY).write_bytes(b"")
-        if done.returncode:
+        if not is_made:
             return cache.Made(reusable=False)
         read = (str((job.options.folder or Path()) / name) for name in read_depfile(depfile))
         return cache.Made(
