@@ -41,6 +41,10 @@ void keep(torch::Tensor x) { static torch::Tensor kept; kept = x; }
 torch::Tensor row(torch::Tensor x) { return x[1].clone(); }
 torch::Tensor first(torch::Tensor x) { return x[0]; }
 void clear(torch::Tensor x) { x.zero_(); }
+void assign(torch::Tensor out, torch::Tensor x, bool detaches) {
+  (detaches ? out.detach() : out)[0].copy_(x[1]);
+}
+torch::Tensor moved(torch::Tensor x) { auto y = torch::zeros_like(x); y[0] = x[1]; return y; }
 torch::Tensor doubled(torch::Tensor x) { return scale(x, FACTOR * threads(), 0); }
 TORCH_LIBRARY(tested, m) { m.def("doubled(Tensor x) -> Tensor"); }
 TORCH_LIBRARY_IMPL(tested, CUDA, m) { m.impl("doubled", &doubled); }
@@ -56,7 +60,7 @@ def device(either_device):
 def ext(device):
     from nvcc_plugin.torch import load_inline
 
-    functions = ["scale", "numbered", "keep", "row", "first", "clear"]
+    functions = ["scale", "numbered", "keep", "row", "first", "clear", "assign", "moved"]
     return load_inline("ext", CPP, CUDA, functions, extra_cflags=["-O2 -DFACTOR=2"], verbose=True)
 
 
@@ -112,6 +116,34 @@ def test_a_gradient_that_pytorch_would_record_is_refused_and_not_dropped(ext, x)
     assert not ext.scale(x, 1, 0).requires_grad
     with torch.no_grad():
         assert not ext.row(x).requires_grad
+
+
+def test_so_is_one_that_is_asked_for_by_name_or_came_through_a_view(ext, x):
+    x.requires_grad_()
+    for function in (ext.row, ext.first, ext.moved):
+        with pytest.raises(RuntimeError, match="returned a view or a copy"):
+            torch.autograd.grad(function(x).sum() + x.sum(), x)
+
+
+def test_so_is_one_that_passes_through_a_written_argument(ext, x):
+    x.requires_grad_()
+    ext.assign(out := torch.zeros_like(x), x, False)
+    assert out.tolist() == [[3, 4, 5], [0, 0, 0]]
+    ext.clear(cleared := 2 * x)
+    for written in (out, cleared):
+        with pytest.raises(RuntimeError, match="overwrote an argument"):
+            torch.autograd.grad(written.sum() + x.sum(), x)
+    with pytest.raises(RuntimeError, match="leaf Variable"):
+        ext.clear(x)
+
+
+def test_a_write_that_pytorch_would_not_record_leaves_no_history(ext, x):
+    x.requires_grad_()
+    ext.assign(out := torch.zeros_like(x), x, True)
+    with torch.no_grad():
+        ext.assign(out, x, False)
+        ext.clear(x)
+    assert (out[0].tolist(), out.requires_grad, x.is_leaf) == ([3, 4, 5], False, True)
 
 
 def test_what_goes_wrong_is_raised_and_it_still_works(ext, x):

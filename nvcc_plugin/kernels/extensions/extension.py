@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nvcc_plugin.kernels.arrays import Array, tell_autograd, view
 from nvcc_plugin.kernels.calls import Call, Passed, address_of, gathered
-from nvcc_plugin.kernels.extensions import allocator
+from nvcc_plugin.kernels.extensions import allocator, gradients
 from nvcc_plugin.kernels.extensions.lending import ON_DEVICE, Loan, tensor_in
 from nvcc_plugin.kernels.extensions.recipe import CALL, FETCH
 from nvcc_plugin.kernels.extensions.wire import Thrown, dtype_number, pytorch, unpacked, words
@@ -140,10 +140,12 @@ class Extension:
                     storages[number] = new_storage(number, *storage)
                 made = tensor_in(storages[number], dtype, offset, sizes, strides)
             if has_history and pytorch().is_grad_enabled():
-                made.requires_grad_().register_hook(partial(_refuse_backward, name))
+                return gradients.refusing_backward(made, name, loan.tensors)
             return made.requires_grad_() if requires_grad else made
 
-        result, modified, is_kept = unpacked(answer, tensor)
+        result, rewritten, modified, is_kept = unpacked(answer, tensor)
+        for number in () if loan.is_of_copies else rewritten:
+            gradients.refuse_backward_through(loan.tensors[number], name, loan.tensors)
         tell_autograd(loan.tensors_in(modified))
         if isinstance(result, Thrown):
             raise _exception(result.python_class)(result.text)
@@ -162,14 +164,6 @@ class Extension:
         arguments: Sequence[bytes] = words(number), words(0)
         arrays = gathered([Passed(1, 0, "result", array, True, 1)])
         return Call(self._entry(FETCH.name, name), None, arguments, *arrays, is_follow_up=True)
-
-
-def _refuse_backward(name: str, _gradient: object) -> None:
-    """Without this, the argument's gradient would lack a part that PyTorch's headers give it."""
-    raise RuntimeError(
-        f"`{name}` returned a view or a copy of a tensor that requires a gradient, and nvcc-plugin "
-        "does not record C++ for autograd. Call it from a torch.autograd.Function."
-    )
 
 
 @cache

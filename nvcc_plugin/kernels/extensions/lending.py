@@ -38,6 +38,10 @@ class Loan:
         gpus = map(allocator.gpu_of, sorted(self.tensors, key=lambda each: not each.numel()))
         return next((each for each in gpus if each is not None), None)
 
+    @property
+    def is_of_copies(self) -> bool:
+        return self._copies is not None
+
     def add(self, name: str, tensor: Any) -> int:
         """Gives its number. Tensors of one storage share a span, and so still overlap."""
         for number, known in enumerate(self.tensors):

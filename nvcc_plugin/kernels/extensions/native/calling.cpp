@@ -53,8 +53,14 @@ void take_arguments() {
   }
 }
 
-// Answers with the storages that PyTorch would count as modified, and whether one is still held.
+// Answers with the tensors whose writes autograd would have recorded, the storages that it would
+// count as modified, and whether one is still held.
 void give_back_arguments() {
+  at::Sizes rewritten;
+  for (const at::Tensor& each : arguments) {
+    if (*each.impl().has_recorded_write) rewritten.push_back(each.impl().argument);
+  }
+  Passed<at::Sizes>::put(rewritten);
   arguments.clear();
   at::Sizes modified;
   bool is_kept = false;
@@ -170,7 +176,7 @@ void put_tensor(const at::Tensor& tensor) {
   put_word('i', own.offset);
   Passed<at::Sizes>::put(own.sizes), Passed<at::Sizes>::put(own.strides);
   put_word('b', own.requires_grad);
-  put_word('b', own.has_history);
+  put_word('b', own.is_derived());
 }
 
 void add_function(Erased function, void (*invoke)(Erased)) {

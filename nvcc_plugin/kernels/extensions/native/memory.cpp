@@ -104,7 +104,10 @@ void copy_elements(const Tensor& to, const Tensor& from) {
 }
 
 Tensor& written(const Tensor& tensor) {
-  tensor.impl().storage->is_modified = true;
+  const TensorImpl& own = tensor.impl();
+  own.storage->is_modified = true;
+  // The argument's old values then no longer count towards a gradient.
+  *own.has_recorded_write |= own.storage->argument >= 0 && tensor.requires_grad();
   return const_cast<Tensor&>(tensor);
 }
 
@@ -135,7 +138,7 @@ void transfer(void* to, const void* from, size_t bytes) {
 
 Tensor& Tensor::copy_(const Tensor& source, bool) const {
   const Tensor from = source.expand(sizes());
-  impl().has_history |= source.requires_grad() && is_floating_point();
+  *impl().has_recorded_write |= source.requires_grad() && is_floating_point();
   if (!numel()) return written(*this);
   for (int64_t i = 0; i < dim(); ++i) {
     TORCH_CHECK(stride(i) || size(i) == 1,

@@ -46,6 +46,10 @@ struct TensorImpl {
   int64_t argument = -1;  // Its place among the request's tensors.
   int references = 1;
   bool has_history = false;  // PyTorch would have recorded how it came from another tensor.
+  // PyTorch would have recorded a write to it. A view shares this with its base.
+  std::shared_ptr<bool> has_recorded_write = std::make_shared<bool>();
+
+  bool is_derived() const { return has_history || *has_recorded_write; }
 };
 
 Sizes contiguous_strides(IntArrayRef sizes);

@@ -26,6 +26,7 @@ Tensor viewed(const Tensor& base, Sizes sizes, Sizes strides, int64_t shift = 0)
   const TensorImpl& own = base.impl();
   const Tensor view(new TensorImpl{own.storage, own.dtype, own.offset + shift, sizes, strides});
   view.impl().has_history = base.requires_grad();
+  view.impl().has_recorded_write = own.has_recorded_write;
   return view;
 }
 
@@ -109,7 +110,9 @@ int64_t Tensor::stride(int64_t which) const { return strides()[existing(which, d
 int64_t Tensor::dim() const { return sizes().size(); }
 int64_t Tensor::numel() const { return product(sizes()); }
 int64_t Tensor::storage_offset() const { return impl().offset; }
-bool Tensor::requires_grad() const { return impl_ && (impl_->requires_grad || impl_->has_history); }
+bool Tensor::requires_grad() const {
+  return impl_ && (impl_->requires_grad || impl_->is_derived());
+}
 ScalarType Tensor::scalar_type() const { return impl().dtype; }
 bool Tensor::is_cuda() const { return impl_ && impl_->storage->is_on_device; }
 TensorOptions Tensor::options() const { return TensorOptions(scalar_type()).device(device()); }
@@ -139,9 +142,8 @@ void* Tensor::data_as(ScalarType dtype) const {
 }
 
 Tensor Tensor::detach() const {
-  const Tensor view = alias(*this);
-  view.impl().has_history = false;
-  return view;
+  const TensorImpl& own = impl();
+  return Tensor(new TensorImpl{own.storage, own.dtype, own.offset, own.sizes, own.strides});
 }
 
 Tensor Tensor::view(IntArrayRef wanted) const {
