@@ -106,3 +106,12 @@ def test_it_fails_for_a_read_only_view_that_overlaps_an_output(m):
         m.both[1, 1](view, x[2:])
     m.both[1, 1](view, x)
     assert x[0] == 8
+
+
+@pytest.mark.parametrize("size", [4, 1_200_001])
+def test_that_write_arrives_where_the_output_covers_it(m, size):
+    x = np.zeros(size, "float32")
+    view = x[-1:]
+    view.flags.writeable = False
+    m.both[1, 1](view, x)
+    assert (x[0], x[-1]) == (8, 7)
