@@ -195,3 +195,13 @@ def test_a_command_that_misses_colabs_folder_gets_its_cure(colab, not_colab):
     for command in ("chmod +x /content/a", "cd /content/a; true", '/content/a "b c"'):
         assert "Write a in place of /content/a." in colab.run(f"%%shell\n{command}").text
     assert "Write" not in colab.ok("%%shell --ignore-errors\nrm /content/a").text
+
+
+@pytest.mark.parametrize(
+    ("path", "cure"),
+    [("a/b/c.cu", "mkdir -p a/b"), ("/content/a/c.cu", "mkdir -p a"), (".", "Is a directory")],
+)
+def test_a_file_that_cannot_be_written_gets_no_traceback(colab, not_colab, path, cure):
+    text = colab.run(f"%%writefile {path}\nx").text
+    assert cure in text
+    assert "Traceback" not in text

@@ -15,6 +15,7 @@ from pathlib import Path
 from IPython.core.interactiveshell import InteractiveShell
 
 from nvcc_plugin.build.absent_files import COLABS_FOLDER, about_colabs_folder
+from nvcc_plugin.errors import without_traceback
 from nvcc_plugin.notebook.console import warn_outside_a_run
 
 _TOOLS = r"nvcc|nvprof|nsys|ncu|compute-sanitizer|cuda-memcheck|gcc|g\+\+"
@@ -71,7 +72,10 @@ def _with_local_path(shell: InteractiveShell, kind: str, name: str) -> Iterator[
             _say_so()
             path = Path(shell.starting_dir, (found["rest"] or "").replace("\\ ", " "))
             line = f'{found["options"]}"{os.path.relpath(path) if cell else path}"'
-        return earlier(line, *cell)
+        try:
+            return earlier(line, *cell)
+        except OSError as error:
+            raise without_traceback(error, _about_a_failure(name, error)) from None
 
     table[name] = magic
     try:
@@ -79,6 +83,15 @@ def _with_local_path(shell: InteractiveShell, kind: str, name: str) -> Iterator[
     finally:
         if table.get(name) is magic:
             table[name] = earlier
+
+
+def _about_a_failure(magic: str, error: OSError) -> str:
+    """In place of a traceback through our wrapper."""
+    name = str(error.filename or "")
+    failure = f"{magic}: {name}{': ' * bool(name)}{error.strerror or error}."
+    if name and isinstance(error, FileNotFoundError) and not about_colabs_folder(name):
+        return f"{failure} Make its folder first: !mkdir -p {shlex.quote(str(Path(name).parent))}"
+    return failure
 
 
 def _say_so() -> None:
