@@ -43,7 +43,7 @@ def run(blocks, **options):
 
 
 @pytest.mark.quick_cases(2)
-@pytest.mark.parametrize("case", cases_in("large"), ids=str)
+@pytest.mark.parametrize("case", cases_in("budget"), ids=str)
 def test_a_late_bug_is_found(notebook, on_cpu, case):
     (finding,) = run_case(notebook, case).findings
     assert (finding.place.line, finding.kind) == case.marks["found"]

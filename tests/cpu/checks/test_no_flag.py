@@ -1,10 +1,14 @@
 """With no flag, what a GPU faults on fails the cell, and what it may let pass is a warning."""
 
 import pytest
-from support.cases import cases_in, run_case, run_program
+from support.cases import case_named, cases_in, correct_cases_in, run_case, run_cases
 from support.tools import need
 
-REFUSED, TOLERATED, ACCEPTED = map(cases_in, ["refused", "tolerated", "accepted"])
+FOLDERS = ["accesses", "races", "host_code", "spins", "shuffles", "host_buffers", "printing"]
+CASES = cases_in(*FOLDERS)
+REFUSED = [case for case in CASES if "error" in case.marks]
+TOLERATED = [case for case in CASES if case.marks and "error" not in case.marks]
+ACCEPTED = correct_cases_in(*FOLDERS)
 
 
 def check_refused(notebook, case, options=""):
@@ -52,7 +56,7 @@ def test_another_bug_is_a_warning(notebook, on_cpu, case):
 
 def test_a_barrier_is_advised_only_where_one_can_stand(notebook, on_cpu):
     for name, advice in [("one_store", "only one thread write"), ("in_step", "between them")]:
-        (finding,) = run_program(notebook, "tolerated", f"--args {name}").findings
+        (finding,) = run_case(notebook, case_named("races", name)).findings
         assert advice in finding.message
 
 
@@ -75,21 +79,19 @@ def test_with_clang(notebook, on_cpu):
             check_refused(notebook, case, options)
 
 
-def test_sanitize_fails_on_them_all(notebook, on_cpu):
-    for case in REFUSED + [each for each in TOLERATED if "printf" not in each.name]:
-        assert run_case(notebook, case, "--sanitize").failure, case.name
-
-
-def test_sanitize_passes_the_correct_kernels(notebook, on_cpu):
-    run = run_program(notebook, "accepted", "--sanitize")
-    found = [(each.severity, each.kind, each.kernel) for each in run.findings]
-    assert found == [("warning", "unused read of uninitialised memory", "sum_staged")]
-    assert run.failure is None, run.output
+@pytest.mark.quick_cases(2)
+@pytest.mark.parametrize("name", [each for each in FOLDERS if each != "printing"])
+def test_sanitize_fails_the_wrong_kernels_and_passes_the_rest(notebook, on_cpu, name):
+    for case in cases_in(name):
+        if case.marks:
+            assert run_case(notebook, case, "--sanitize").failure, case.name
+    run = run_cases(notebook, correct_cases_in(name), "--sanitize")
+    assert (run.findings, run.failure) == ((), None), run.output
 
 
 def test_the_checks_can_be_turned_off(notebook, on_cpu, monkeypatch):
     monkeypatch.setenv("NVCC_PLUGIN_NO_CHECKS", "1")
-    run = run_program(notebook, "tolerated", "--args uncleared")
+    run = run_case(notebook, case_named("races", "one_store"))
     assert (run.findings, run.failure) == ((), None)
 
 

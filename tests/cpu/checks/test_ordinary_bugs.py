@@ -7,11 +7,7 @@ import pytest
 from support.cases import cases_in, run_case
 from support.tools import need
 
-CASES = [
-    case
-    for program in ("results", "locals", "arithmetic", "library_values")
-    for case in cases_in(program)
-]
+CASES = cases_in("results", "locals", "arithmetic", "library_values")
 
 # Clang's checked code knows no pointer's array or alignment, sees no overflow, and announces no
 # access to a part of a local variable.
@@ -49,7 +45,7 @@ def test_with_clang(notebook, on_cpu, case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", cases_in("locals") + cases_in("arithmetic"), ids=str)
+@pytest.mark.parametrize("case", cases_in("locals", "arithmetic"), ids=str)
 def test_under_sanitize(notebook, on_cpu, case):
     check(run_case(notebook, case, "--sanitize"), case)
 

@@ -1,9 +1,10 @@
 """A missing wait is named with both of its sides, and correct overlap is not."""
 
 import pytest
-from support.cases import cases_in, run_case, run_program
+from support.cases import cases_in, run_case, run_cases
 
-UNORDERED = {case.name: case for case in cases_in("unordered")}
+UNORDERED = {case.name: case for case in cases_in("missing_waits")}
+ORDERED = cases_in("ordered_streams")
 
 
 def assert_named(run, case, severity):
@@ -40,18 +41,18 @@ def test_a_finding_names_the_array_both_sides_and_the_cure(notebook, on_cpu):
 
 
 def test_correct_programs_pass(notebook, either_device):
-    run = run_program(notebook, "ordered")
+    run = run_cases(notebook, ORDERED)
     assert (run.findings, run.failure) == ((), None), run.output
 
 
 def test_correct_programs_pass_under_sanitize(notebook, on_cpu):
-    run = run_program(notebook, "ordered", "--sanitize")
+    run = run_cases(notebook, ORDERED, "--sanitize")
     assert (run.findings, run.failure) == ((), None), run.output
 
 
 def test_correct_programs_pass_unchecked(notebook, on_cpu, monkeypatch):
     monkeypatch.setenv("NVCC_PLUGIN_NO_CHECKS", "1")
-    assert run_program(notebook, "ordered").failure is None
+    assert run_cases(notebook, ORDERED).failure is None
 
 
 @pytest.mark.parametrize(

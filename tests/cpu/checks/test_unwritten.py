@@ -1,7 +1,7 @@
 """A read of unwritten memory is reported if its value is used, and not if it is dropped."""
 
 import pytest
-from support.cases import cases_in, run_case
+from support.cases import case_named, cases_in, correct_cases_in, run_case, run_cases
 from support.tools import need
 
 pytestmark = pytest.mark.slow
@@ -29,3 +29,16 @@ def test_only_a_use_is_a_warning(notebook, on_cpu, case, compiler):
 def test_only_a_use_of_shared_memory_fails_under_sanitize(notebook, on_cpu, case):
     run = run_case(notebook, case, "--sanitize")
     assert bool(run.failure) == ("found" in case.marks), run.output
+
+
+def test_sanitize_warns_only_of_a_read_that_happens(notebook, on_cpu):
+    names = ["unchecked_blocks_initialise", "library_writes_zero", "unwritten_values_are_dropped"]
+    run = run_cases(notebook, [case_named("unwritten", name) for name in names], "--sanitize")
+    found = [(each.severity, each.kind, each.kernel) for each in run.findings]
+    assert found == [("warning", "unused read of uninitialised memory", "sum_staged")]
+
+
+@pytest.mark.gpu
+def test_the_correct_cases_pass_on_a_gpu(notebook):
+    run = run_cases(notebook, correct_cases_in("unwritten"), "--target gpu")
+    assert (run.findings, run.failure) == ((), None), run.output

@@ -21,6 +21,10 @@ pytestmark = pytest.mark.slow
 INSTRUMENTING = (
     "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all --param asan-stack=0"
 )
+CHECKED = [
+    *("accesses", "host_buffers", "host_code", "ordered_streams"),
+    *("races", "shuffles", "spins", "unwritten"),
+]
 OPTIONS = "detect_leaks=0:handle_segv=0:use_sigaltstack=0:allocator_may_return_null=1"
 
 
@@ -37,13 +41,13 @@ def run_sanitized(flags_file, monkeypatch, tmp_path):
         usual = library.runtime_parts(settings)
         return [replace(part, optimization=f"@{flags_file}") for part in usual]
 
-    def run(folder, name, words, purpose):
+    def run(folder, name, words, purpose, arguments=()):
         flags = Flags.parse([*words, "-lasan", "-lubsan"])
         request = BuildRequest(scan(folder, [Path(f"{name}.cu")], []), flags, purpose=purpose)
         binary = target.CpuTarget().link(target.CpuTarget().compile(request), request).binary
         assert b"__asan_report_store" in binary.read_bytes()
         environment = {**os.environ, "ASAN_OPTIONS": OPTIONS, EVENTS_VARIABLE: str(tmp_path)}
-        ran = subprocess.run([binary], capture_output=True, text=True, env=environment)
+        ran = subprocess.run([binary, *arguments], capture_output=True, text=True, env=environment)
         assert ran.returncode == 0, ran.stdout + ran.stderr
         return ran.stdout
 
@@ -58,7 +62,11 @@ def test_a_conformance_program(run_sanitized, name):
 
 
 @pytest.mark.parametrize("purpose", ["run", "sanitize", "profile"])
-@pytest.mark.parametrize("name", ["accepted", "ordered"])
-def test_the_correct_cases_of_the_checks(run_sanitized, name, purpose):
-    output = run_sanitized(cases.PROGRAMS, name, [], purpose)
-    assert all(f"{case.name}: 0\n" in output for case in cases.cases_in(name))
+@pytest.mark.parametrize("purpose", ["run", "sanitize", "profile"])
+@pytest.mark.parametrize("name", CHECKED)
+def test_the_correct_cases_of_the_checks(run_sanitized, tmp_path_factory, name, purpose):
+    folder = tmp_path_factory.mktemp(name)
+    (folder / f"{name}.cu").write_text(cases.source_of(name))
+    names = [case.name for case in cases.correct_cases_in(name)]
+    output = run_sanitized(folder, name, [f"-I{cases.CASES}"], purpose, names)
+    assert all(f"{each}: 0\n" in output for each in names)

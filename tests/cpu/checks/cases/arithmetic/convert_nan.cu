@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(convert_nan) { run_conversion<long long>(NAN); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(convert_negative) { run_conversion<unsigned char>(-40.0F); }

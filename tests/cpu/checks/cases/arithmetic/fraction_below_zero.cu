@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(fraction_below_zero) { run_conversion<unsigned>(-0.5F); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(aligned) { RUN(store_vector, 4); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(deep) { RUN(recurse, 500); }

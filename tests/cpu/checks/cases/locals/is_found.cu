@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(is_found) { RUN(search, 9); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(large_frame) { RUN(sieve<120'000>, 32); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(misaligned) { RUN(store_vector, 1); }

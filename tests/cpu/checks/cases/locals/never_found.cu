@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(never_found) { RUN(search, 5); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(no_overrun) { RUN(gather, 4); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(overrun) { RUN(gather, 5); }

@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(partly_cleared) { RUN(tally, 9); }

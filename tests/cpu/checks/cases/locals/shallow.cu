@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(shallow) { RUN(recurse, 20); }

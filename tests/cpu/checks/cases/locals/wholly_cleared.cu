@@ -1,0 +1,3 @@
+#include "common.h"
+
+CASE(wholly_cleared) { RUN(tally, 10); }
