@@ -33,5 +33,5 @@ def _may_be_dropped(event: finding_events.Finding) -> bool:
     if event["problem"] != "uninitialised":
         return event["problem"] == "absent lane"
     # In global memory --sanitize counts any such read, as a GPU's tool does.
-    is_counted = event["is_thorough"] and event["memory"] != "shared"
+    is_counted = event["is_sanitizing"] and event["memory"] != "shared"
     return not (is_counted or event["is_atomic"] or event["lacks_sizeof"])

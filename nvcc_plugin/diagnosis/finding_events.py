@@ -11,7 +11,7 @@ Site = list[int]
 class Finding(Event):
     id: int
     problem: str
-    is_thorough: int
+    is_sanitizing: int
     """Whether everything was checked, as under --sanitize."""
     is_fault: int
     code: Site

@@ -37,7 +37,7 @@ _MEMORY = {
 def _is_error(event: finding_events.Finding) -> bool:
     """With no flag, only what a GPU is sure to fault on."""
     is_bug = PROBLEMS[event["problem"]].rank == "bug"
-    return bool(event["is_fault"] or (is_bug and event["is_thorough"]))
+    return bool(event["is_fault"] or (is_bug and event["is_sanitizing"]))
 
 
 def word_finding(event: finding_events.Finding, places: Places) -> Finding:

@@ -52,7 +52,7 @@ def _folded(events: Sequence[Event], binary: Path, project: Project) -> list[_Fo
     found = [
         (order, each, count)
         for order, each in enumerate(of_kind(events, finding_events.Finding))
-        if each["is_thorough"] or PROBLEMS[each["problem"]].rank != "idiom"
+        if each["is_sanitizing"] or PROBLEMS[each["problem"]].rank != "idiom"
         if (count := counts.get((each["process"], each["id"]), 1))
     ]
     places = Places(binary, project, (site for _, each, _ in found for site in _sites(each)))

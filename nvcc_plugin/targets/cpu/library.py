@@ -38,7 +38,7 @@ def runtime_parts(settings: Settings) -> list[Part]:
         Part("events", native_sources(), "-O1"),
     ]
     if settings.purpose == "sanitize":
-        parts.append(Part("thorough", _in_folders("checks/thorough"), "-O1"))
+        parts.append(Part("sanitizing", _in_folders("checks/sanitizing"), "-O1"))
     return parts
 
 

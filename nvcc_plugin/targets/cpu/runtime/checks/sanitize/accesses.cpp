@@ -85,7 +85,7 @@ __attribute__((noinline)) Tracked* find_memory(const Access& access, Manner mann
                                                     : "host memory";
   report_finding(finding);
   // --sanitize goes on where it can, and an access to an invalid address traps by itself.
-  if (is_hosts && (!is_thorough || host_parameter_near(address))) fail_on_host_memory(address);
+  if (is_hosts && (!is_sanitizing || host_parameter_near(address))) fail_on_host_memory(address);
   return nullptr;
 }
 

@@ -8,7 +8,7 @@
 
 namespace nvcc_plugin::checks {
 
-bool is_thorough;
+bool is_sanitizing;
 
 __attribute__((weak)) bool is_built_for_sanitize() { return false; }
 
@@ -60,8 +60,8 @@ unsigned long long blocks_on_edges(const engine::Grid& grid) {
 }  // namespace
 
 bool choose_mode() {
-  is_thorough = is_built_for_sanitize();
-  return is_thorough || !getenv("NVCC_PLUGIN_NO_CHECKS");
+  is_sanitizing = is_built_for_sanitize();
+  return is_sanitizing || !getenv("NVCC_PLUGIN_NO_CHECKS");
 }
 
 void Budget::begin_call() {
@@ -77,7 +77,7 @@ void Budget::update() {
            work_done.steps - start_.steps <= limit.steps;
   };
   const bool lasts =
-      is_thorough ||
+      is_sanitizing ||
       (is_repeat_ ? is_within(kRepeatedCall) : is_within(kAllowance) || is_within(kSmallProgram));
   if (covers_everything_) work_before_shares_ = work_done.in_accesses();
   __atomic_store_n(&covers_everything_, lasts, __ATOMIC_RELAXED);
@@ -135,7 +135,7 @@ Budget::Admission Budget::admit(const engine::Grid& grid, unsigned long long blo
 }
 
 bool Budget::affords_lockstep() const {
-  return !is_thorough && work_done.accesses - start_.accesses < kAccessesInLockstep;
+  return !is_sanitizing && work_done.accesses - start_.accesses < kAccessesInLockstep;
 }
 
 // The first count is written at once, in case the program crashes.

@@ -15,12 +15,12 @@
 namespace nvcc_plugin::checks {
 
 // Whether this is --sanitize. An error then does not stop the kernel, and memory is poisoned.
-extern bool is_thorough;
+extern bool is_sanitizing;
 
 // Whether all of the program's device code is instrumented, rather than a twin of it.
 bool is_built_for_sanitize();
 
-// Sets is_thorough. False if the checks are turned off.
+// Sets is_sanitizing. False if the checks are turned off.
 bool choose_mode();
 
 struct Work {

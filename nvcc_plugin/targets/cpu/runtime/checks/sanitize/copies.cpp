@@ -50,7 +50,7 @@ char* written_flags(const void* start, size_t size) {
 }
 
 bool can_follow(size_t size) {
-  return is_thorough || __atomic_sub_fetch(&bytes_left_to_follow, size, __ATOMIC_RELAXED) >= 0;
+  return is_sanitizing || __atomic_sub_fetch(&bytes_left_to_follow, size, __ATOMIC_RELAXED) >= 0;
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ void CopyCheck::copied(const void* destination, const void* source, size_t size)
 }
 
 void CopyCheck::fetched(const Tracked& memory, engine::Span bytes) {
-  if (is_thorough && bytes.size && written_flags(bytes.start, bytes.size)) {
+  if (is_sanitizing && bytes.size && written_flags(bytes.start, bytes.size)) {
     check_copy_to_host(memory, bytes.start, bytes.size);
   }
 }

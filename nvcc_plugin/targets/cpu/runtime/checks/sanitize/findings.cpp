@@ -55,7 +55,7 @@ void write_first(const Finding& finding, long long id) {
   const Stamp &stamp = finding.event.stamp, &other = finding.other.stamp;
   events::Record record("finding");
   record.integer("id", id).text("problem", finding.problem);
-  record.integer("is_thorough", is_thorough).integer("is_fault", finding.is_fault);
+  record.integer("is_sanitizing", is_sanitizing).integer("is_fault", finding.is_fault);
   if (finding.works) {
     write_work(record, "work", "work_is_kernel", finding.works[0]);
     write_work(record, "other_work", "other_work_is_kernel", finding.works[1]);
@@ -123,7 +123,7 @@ void withdraw_finding(long long id) {
 void report_fault(Finding finding, engine::Status status, const char* detail) {
   finding.is_fault = true;
   report_finding(finding);
-  if (!is_thorough) engine::raise_fault(status, detail);
+  if (!is_sanitizing) engine::raise_fault(status, detail);
 }
 
 Event event_at(uintptr_t code, bool is_write) {

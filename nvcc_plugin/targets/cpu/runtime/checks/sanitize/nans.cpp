@@ -36,7 +36,7 @@ bool is_arithmetic(const unsigned char* code) {
 
 }  // namespace
 
-void NanCheck::grid_began(const engine::Grid&) { traps_left = is_thorough ? kTrapsPerLaunch : 0; }
+void NanCheck::grid_began(const engine::Grid&) { traps_left = is_sanitizing ? kTrapsPerLaunch : 0; }
 void NanCheck::thread_began() { arm(traps_left > 0); }
 void NanCheck::barrier_released() { arm(traps_left > 0); }
 void NanCheck::block_ended() { arm(false); }

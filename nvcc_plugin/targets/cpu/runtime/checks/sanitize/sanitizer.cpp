@@ -59,7 +59,7 @@ using AllChecks =
 
 class Sanitizer : public engine::Observer {
  public:
-  bool checks_memory() const override { return is_thorough; }
+  bool checks_memory() const override { return is_sanitizing; }
 
   bool call_began() override {
     write_finding_counts();
@@ -93,7 +93,7 @@ class Sanitizer : public engine::Observer {
 
   unsigned site_of_caller() override {
     if (engine::on_device()) return engine::block_observer ? site_of(0) : 0;
-    if (!is_thorough && __atomic_load_n(&host_sites_, __ATOMIC_RELAXED) > kHostSitesAllowed)
+    if (!is_sanitizing && __atomic_load_n(&host_sites_, __ATOMIC_RELAXED) > kHostSitesAllowed)
       return 0;
     __atomic_add_fetch(&host_sites_, 1, __ATOMIC_RELAXED);
     return site_of_host_call();

@@ -19,7 +19,7 @@ constexpr size_t kCellsBetweenPlanes = 72;
 // Where the address space is limited, the program's own needs come first.
 bool is_affordable(size_t size) {
   rlimit limit;
-  return is_thorough || getrlimit(RLIMIT_AS, &limit) != 0 || size < limit.rlim_cur / 16;
+  return is_sanitizing || getrlimit(RLIMIT_AS, &limit) != 0 || size < limit.rlim_cur / 16;
 }
 
 }  // namespace
@@ -31,10 +31,10 @@ void* zeroed(size_t size) {
 #ifdef MADV_HUGEPAGE
   // A sample touches little of each page, and so may the whole budget in a very large array.
   const bool is_dense =
-      is_thorough || (size <= kLargestInHugePages && budget().covers_everything());
+      is_sanitizing || (size <= kLargestInHugePages && budget().covers_everything());
   if (start && size >= kSmallestInHugePages && is_dense) madvise(start, size, MADV_HUGEPAGE);
 #endif
-  if (start || !is_thorough) return start;
+  if (start || !is_sanitizing) return start;
   fputs("The checks have run out of memory. Try the program on less data.\n", stderr);
   abort();
 }

@@ -70,7 +70,7 @@ void track(const engine::Allocation& allocation, Site site) {
     memory.written = static_cast<char*>(zeroed(allocation.size));
     memory.blind_spots_before = blind_spots();
   }
-  if (memory.written && is_thorough) {
+  if (memory.written && is_sanitizing) {
     engine::HostAccess access(allocation.start, allocation.size);
     memset(allocation.start, kPoison, allocation.size);
   }

@@ -65,7 +65,7 @@ Path usual_path;
 bool has_seen_all_writes(const Tracked& memory) {
   if (memory.is_shared) return true;
   if (!memory.knows_written()) return false;
-  if (is_thorough) return true;
+  if (is_sanitizing) return true;
 #ifndef __clang__  // g++ does not announce the store of a struct that a call returns.
   if (has_followed_call() && (memory.element.is_class || !memory.element.size)) return false;
 #endif
@@ -266,13 +266,13 @@ void check_access(Tracked& memory, const Access& access, const Finding& finding)
   const bool reads = !access.is_write || manner == Manner::accumulate || manner == Manner::extremum;
   if (!reads || !reads_unwritten(memory, access)) {
     if (is_following_values && !access.is_write && memory.is_shared) follow_read(memory, access);
-  } else if (access.is_write || (is_thorough && !memory.is_shared) ||
+  } else if (access.is_write || (is_sanitizing && !memory.is_shared) ||
              memory.lacks_sizeof(memory.sole_fill_bytes)) {
     report_finding(finding);
   } else {
     Finding unused = finding;
     unused.problem = "uninitialised but unused";
-    if (is_thorough) report_finding(unused);
+    if (is_sanitizing) report_finding(unused);
     begin_doubt(finding, memory, access);
     remember_first_read(memory, finding);
   }

@@ -20,7 +20,7 @@ namespace {
 constexpr size_t kBytesPerCost = 256 << 10;
 constexpr size_t kRangesPerCost = 32;
 constexpr unsigned long long kCostAllowed = 6'000;
-constexpr unsigned long long kThoroughCostAllowed = 2'000'000;
+constexpr unsigned long long kCostAllowedToSanitize = 2'000'000;
 
 // Each takes a mapping of its own, of which a process has only so many.
 constexpr size_t kMostRangesClosed = 1024;
@@ -88,7 +88,7 @@ Ranges pages_within(const Ranges& bytes) {
 
 bool ClosedPages::can_close() const {
 #ifdef __linux__
-  return cost_ < (is_thorough ? kThoroughCostAllowed : kCostAllowed) && events::listening();
+  return cost_ < (is_sanitizing ? kCostAllowedToSanitize : kCostAllowed) && events::listening();
 #else
   return false;
 #endif

@@ -19,7 +19,7 @@ class Footprint {
       bytes.size = memory.watchable.end() - bytes.start;
     }
     Ranges& ranges = (memory.watchable.size ? within_reach_ : beyond_reach_)[int(use)];
-    if (use == Use::read && !is_thorough && ranges.spans().size() >= kMostRangesRead) return;
+    if (use == Use::read && !is_sanitizing && ranges.spans().size() >= kMostRangesRead) return;
     ranges.add(bytes);
   }
 

@@ -117,7 +117,7 @@ void flag_open_ends(const Ranges& ranges) {
 
 void watch_host(Commands& commands) {
   commands.closed.open_all();
-  if (is_thorough) memset(partly_pending, 0, sizeof partly_pending);
+  if (is_sanitizing) memset(partly_pending, 0, sizeof partly_pending);
   __atomic_store_n(&is_any_within_reach, false, __ATOMIC_RELAXED);
   if (commands.running_count > 0 || !commands.closed.can_close()) return;
   Ranges written, used;
@@ -134,7 +134,7 @@ void watch_host(Commands& commands) {
   used.tidy();
   commands.closed.close(written, used);
   __atomic_store_n(&is_any_within_reach, !used.spans().empty(), __ATOMIC_RELAXED);
-  if (is_thorough) flag_open_ends(written), flag_open_ends(used);
+  if (is_sanitizing) flag_open_ends(written), flag_open_ends(used);
 }
 
 template <class Predicate>
@@ -230,7 +230,7 @@ Footprint& footprint_of(const engine::Command& command) {
 }
 
 void note_use(const engine::Command& command, const Tracked& memory, engine::Span bytes, Use use) {
-  if (!is_thorough && ++uses_noted > kUsesPerCommand) return;
+  if (!is_sanitizing && ++uses_noted > kUsesPerCommand) return;
   LockedCommands commands;
   for (const Pending* earlier : commands->pending) {
     if (!command.after.covers(earlier->position)) check_bytes(&command, bytes, use, *earlier);
