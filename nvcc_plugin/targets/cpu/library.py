@@ -9,7 +9,7 @@ from nvcc_plugin import cache
 from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR, Settings
 from nvcc_plugin.targets.protocol import NATIVE_DIR, native_sources
 
-_RUNTIME_DIR = Path(__file__).parent / "runtime"
+RUNTIME_DIR = Path(__file__).parent / "runtime"
 _USES = re.compile(rb"nvcc_plugin_uses_([a-z]+)[\0\d]")
 
 
@@ -23,7 +23,7 @@ class Part:
 
 
 def _in_folders(*folders: str) -> tuple[Path, ...]:
-    return tuple(path for each in folders for path in sorted((_RUNTIME_DIR / each).glob("*.cpp")))
+    return tuple(path for each in folders for path in sorted((RUNTIME_DIR / each).glob("*.cpp")))
 
 
 def runtime_parts(settings: Settings) -> list[Part]:
@@ -33,7 +33,7 @@ def runtime_parts(settings: Settings) -> list[Part]:
     checks = _in_folders("checks", *(f"checks/{each}" for each in ["observed", *folders]))
     parts = [
         Part("profile" if is_profile else "checks", checks, "-O2"),
-        Part("engine", _in_folders("engine"), "-O2"),
+        Part("engine", _in_folders("containers", "engine"), "-O2"),
         Part("api", _in_folders("api"), "-O1"),
         Part("events", native_sources(), "-O1"),
     ]
@@ -61,7 +61,7 @@ def build_part(part: Part, settings: Settings) -> cache.Entry:
     """The entry holds `part.o`."""
     flags = ["-std=gnu++17", part.optimization, *settings.platform_flags]
     flags.append("-DNVCC_PLUGIN_BLOCK_CONSTANT=")
-    flags += [f"-I{folder}" for folder in (INCLUDE_DIR, NATIVE_DIR, _RUNTIME_DIR)]
+    flags += [f"-I{folder}" for folder in (INCLUDE_DIR, NATIVE_DIR, RUNTIME_DIR)]
 
     def make(folder: Path) -> cache.Made:
         included = [word for source in part.sources[:-1] for word in ("-include", str(source))]

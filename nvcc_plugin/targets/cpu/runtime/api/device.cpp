@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include <vector>
+
 #include "call.h"
 #include "engine/queue.h"
 #include "events.h"

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <map>
+#include <vector>
+
 #include "faults.h"
 #include "observer.h"
 #include "regions.h"

@@ -1,6 +1,8 @@
 // A block's life: starting its threads, giving them fibers, and ending them.
 #include "block.h"
 
+#include <vector>
+
 #include "faults.h"
 #include "grid.h"
 #include "observer.h"

@@ -10,6 +10,8 @@
 #include <nvcc_plugin/engine/sync.h>
 #include <setjmp.h>
 
+#include <vector>
+
 #include "path.h"
 #include "shared_memory.h"
 #include "stacks.h"

@@ -3,8 +3,10 @@
 #include <nvcc_plugin/engine/builtins.h>
 #include <stdlib.h>
 
+#include <map>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "observer.h"
 

@@ -3,6 +3,8 @@
 #include <nvcc_plugin/engine/atomic.h>
 #include <string.h>
 
+#include <vector>
+
 #include "arithmetic.h"
 #include "blame.h"
 #include "checks/access.h"

@@ -2,6 +2,8 @@
 // device's, and then shows the access to the other checks.
 #pragma once
 
+#include <vector>
+
 #include "check.h"
 #include "checks/streams/footprint.h"
 

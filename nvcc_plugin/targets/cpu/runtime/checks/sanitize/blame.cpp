@@ -1,6 +1,7 @@
 #include "blame.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "engine/block.h"
 #include "engine/grid.h"

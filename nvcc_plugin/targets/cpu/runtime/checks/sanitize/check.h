@@ -6,6 +6,8 @@
 // Accesses are too many to go to every check. See fast_path.h, and then accesses.cpp.
 #pragma once
 
+#include <vector>
+
 #include "engine/grid.h"
 #include "tracked.h"
 

@@ -3,6 +3,7 @@
 #include <nvcc_plugin/engine/locals.h>
 
 #include <map>
+#include <tuple>
 
 #include "engine/observer.h"
 #include "findings.h"

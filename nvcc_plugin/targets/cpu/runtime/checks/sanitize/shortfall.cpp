@@ -1,6 +1,7 @@
 #include "shortfall.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace nvcc_plugin::checks::results {
 namespace {

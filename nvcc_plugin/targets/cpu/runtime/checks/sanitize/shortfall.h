@@ -1,6 +1,8 @@
 // Judges whether a launch stopped short of the end of one of its arrays.
 #pragma once
 
+#include <vector>
+
 #include "check.h"
 #include "guards.h"
 

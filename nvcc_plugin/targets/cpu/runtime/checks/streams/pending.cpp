@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <map>
+#include <vector>
 
 #include "checks/sanitize/accesses.h"
 #include "checks/sanitize/findings.h"

@@ -1,6 +1,7 @@
 #include "objects.h"
 
 #include <utility>
+#include <vector>
 
 #include "engine/allocations.h"
 #include "nvcc_plugin/api/device.h"
