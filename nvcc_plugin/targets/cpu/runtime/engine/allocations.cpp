@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <map>
-#include <vector>
-
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "faults.h"
 #include "observer.h"
 #include "regions.h"
@@ -19,7 +18,7 @@ constexpr size_t kHeapAlignment = 16;
 constexpr size_t kSmallestDropped = 4 << 20;
 constexpr size_t kMostWithOwnPages = 1024;
 
-using ByStart = std::map<const char*, Allocation>;
+using ByStart = Map<const char*, Allocation>;
 
 // The last allocation that starts at or before `address`.
 const Allocation* at_or_before(const ByStart& all, const void* address) {
@@ -46,7 +45,7 @@ struct Table {
   Regions regions;
   ByStart by_start;
   ByStart reservations;
-  std::map<const char*, void*> stand_ins;
+  Map<const char*, void*> stand_ins;
   size_t device_bytes = 0;
   size_t heap_bytes = 0;
   size_t heap_limit = 8 << 20;
@@ -153,7 +152,7 @@ bool release_from_heap(void* start) {
 }
 
 void release_everything() {
-  std::vector<char*> starts;
+  Vector<char*> starts;
   {
     LockedTable table;
     for (const auto& entry : table->by_start) starts.push_back(entry.second.start);

@@ -1,8 +1,6 @@
 // A block's life: starting its threads, giving them fibers, and ending them.
 #include "block.h"
 
-#include <vector>
-
 #include "faults.h"
 #include "grid.h"
 #include "observer.h"
@@ -35,7 +33,7 @@ struct Worker {
   ~Worker();
   SignalStack signal_stack;
   Block block;
-  std::vector<std::pair<void (*)(void*), void*>> states;
+  Vector<std::pair<void (*)(void*), void*>> states;
 };
 
 __thread Worker* this_worker;
@@ -72,7 +70,7 @@ Block& Block::of_this_thread() {
 
 void at_worker_exit(void (*destroy)(void*), void* slot) {
   Block::of_this_thread();
-  this_worker->states.emplace_back(destroy, slot);
+  this_worker->states.push_back({destroy, slot});
 }
 
 void Block::work_on(Grid& grid) {
@@ -157,7 +155,7 @@ void Block::number_fibers() {
   }
 }
 
-void Block::start_in_order(const std::vector<unsigned>& warps) {
+void Block::start_in_order(const Vector<unsigned>& warps) {
   const unsigned rank = warps[0] * kLanes, row = rank / blockDim.x;
   threadIdx = {rank % blockDim.x, row % blockDim.y, row / blockDim.y};
   start_fibers(false);

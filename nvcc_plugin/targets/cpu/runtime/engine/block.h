@@ -10,8 +10,7 @@
 #include <nvcc_plugin/engine/sync.h>
 #include <setjmp.h>
 
-#include <vector>
-
+#include "containers/vector.h"
 #include "path.h"
 #include "shared_memory.h"
 #include "stacks.h"
@@ -124,7 +123,7 @@ class Block {
   void run(unsigned long long turn);
   void end_block();
   void start_fibers(bool has_run_earlier = true);
-  void start_in_order(const std::vector<unsigned>& warps);
+  void start_in_order(const Vector<unsigned>& warps);
   void number_fibers();
   Handover resume(Warp& warp);
   bool wake_within(Warp& warp);

@@ -15,7 +15,7 @@ struct ChildQueue {
   };
 
   Mutex mutex;
-  std::vector<Entry> entries;
+  Vector<Entry> entries;
 };
 
 }  // namespace
@@ -26,12 +26,12 @@ void queue_child(Child* child) {
   queue.entries.push_back({&current_block->grid(), current_block, child});
 }
 
-std::vector<Child*> take_children(const Grid& parent) {
+Vector<Child*> take_children(const Grid& parent) {
   const Block* launcher =
       current_block && &current_block->grid() == &parent ? current_block : nullptr;
   ChildQueue& queue = singleton<ChildQueue>();
   Lock lock(queue.mutex);
-  std::vector<Child*> taken, tails;
+  Vector<Child*> taken, tails;
   size_t kept = 0;
   for (const ChildQueue::Entry& entry : queue.entries) {
     const bool is_tail =
@@ -43,7 +43,7 @@ std::vector<Child*> take_children(const Grid& parent) {
     }
   }
   queue.entries.resize(kept);
-  taken.insert(taken.end(), tails.begin(), tails.end());
+  taken.append(tails.begin(), tails.end());
   return taken;
 }
 

@@ -3,9 +3,8 @@
 
 #include <nvcc_plugin/engine/kernel.h>
 
-#include <vector>
-
 #include "arguments.h"
+#include "containers/vector.h"
 
 namespace nvcc_plugin::engine {
 
@@ -21,6 +20,6 @@ struct Child {
 void queue_child(Child* child);
 
 // Removes the children of the calling block or, from outside a kernel, all those of `parent`.
-std::vector<Child*> take_children(const Grid& parent);
+Vector<Child*> take_children(const Grid& parent);
 
 }  // namespace nvcc_plugin::engine

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <map>
-
 #include "allocations.h"
+#include "containers/map.h"
 #include "faults.h"
 #include "observer.h"
 #include "queue.h"
@@ -33,7 +32,7 @@ Device simulated_device;
 
 struct KernelTable {
   Mutex mutex;
-  std::map<const void*, Kernel*> by_function;
+  Map<const void*, Kernel*> by_function;
 };
 
 // The name of a struct inside a function is Z<the function's mangled name>E<its own>.

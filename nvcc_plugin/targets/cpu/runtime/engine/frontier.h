@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <vector>
+#include "containers/vector.h"
 
 namespace nvcc_plugin::engine {
 
@@ -36,7 +36,7 @@ class Frontier {
   void clear() { latest_.clear(); }
 
   // The latest command of each stream.
-  const std::vector<Position>& latest() const { return latest_; }
+  const Vector<Position>& latest() const { return latest_; }
 
  private:
   size_t index_for(StreamId stream) const {
@@ -56,7 +56,7 @@ class Frontier {
     return index < latest_.size() && latest_[index].stream == stream;
   }
 
-  std::vector<Position> latest_;  // Sorted by stream.
+  Vector<Position> latest_;  // Sorted by stream.
 };
 
 }  // namespace nvcc_plugin::engine

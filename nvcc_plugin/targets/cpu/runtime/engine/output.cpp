@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <map>
-#include <vector>
-
 #include "block.h"
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "grid.h"
 #include "observer.h"
 
@@ -22,11 +21,11 @@ namespace {
 // Past this a GPU would drop the oldest output. Here it is printed early instead.
 constexpr size_t kHeldOutputBytes = 1 << 20;
 
-using Text = std::vector<char>;
+using Text = Vector<char>;
 
 // Shuffled warps print in their usual order: by the barriers that they have passed, then by number.
 struct BlockText {
-  std::map<std::pair<unsigned, unsigned>, Text> parts;
+  Map<std::pair<unsigned, unsigned>, Text> parts;
   size_t size = 0;
 };
 
@@ -56,7 +55,7 @@ class HeldOutput {
   }
 
  private:
-  static void append(Text& to, const Text& text) { to.insert(to.end(), text.begin(), text.end()); }
+  static void append(Text& to, const Text& text) { to.append(text.begin(), text.end()); }
 
   void put_in_order() {
     for (const auto& entry : by_block_) append(ordered_, entry.second);
@@ -72,7 +71,7 @@ class HeldOutput {
   }
 
   Mutex mutex_;
-  std::map<unsigned long long, Text> by_block_;
+  Map<unsigned long long, Text> by_block_;
   Text ordered_;
   size_t size_ = 0;
 };

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <new>
-#include <vector>
 
+#include "containers/vector.h"
 #include "faults.h"
 #include "grid.h"
 
@@ -92,7 +92,7 @@ class Pool {
   Mutex mutex_;
   Condition has_vacancy_;
   Condition helper_left_;
-  std::vector<Job> jobs_;
+  Vector<Job> jobs_;
   unsigned vacancies_ = 0;
   unsigned idle_ = 0;
 };

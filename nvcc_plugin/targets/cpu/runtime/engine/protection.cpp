@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <map>
-#include <vector>
+#include "containers/map.h"
+#include "containers/vector.h"
 
 namespace nvcc_plugin::engine {
 namespace {
@@ -109,8 +109,8 @@ class ClosablePages {
   }
 
   Mutex mutex_;
-  std::map<const char*, Entry> by_end_;
-  std::vector<const char*> open_ends_;
+  Map<const char*, Entry> by_end_;
+  Vector<const char*> open_ends_;
   unsigned users_ = 0;
   long long credit_ = 0;
   long long earned_until_ = 0;

@@ -3,11 +3,11 @@
 #include <nvcc_plugin/engine/builtins.h>
 #include <stdlib.h>
 
-#include <map>
 #include <new>
 #include <utility>
-#include <vector>
 
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "observer.h"
 
 namespace nvcc_plugin::engine {
@@ -232,9 +232,9 @@ class Queue {
   Mutex mutex_;
   Condition command_ended_;
   StreamOrder order_;
-  std::vector<Entry> unfinished_;  // In the order of issue.
-  std::map<EventId, Event> events_;
-  std::vector<EventId> unreached_;
+  Vector<Entry> unfinished_;  // In the order of issue.
+  Map<EventId, Event> events_;
+  Vector<EventId> unreached_;
   Frontier queried_;
   long long last_ending_ = 0;
 };

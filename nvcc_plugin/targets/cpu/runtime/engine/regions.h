@@ -1,9 +1,8 @@
 // The device's address space: the mappings from which allocations are cut.
 #pragma once
 
-#include <map>
-#include <vector>
-
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "system.h"
 
 namespace nvcc_plugin::engine {
@@ -34,9 +33,9 @@ class Regions {
   Region* slab_for(size_t size, bool is_closed_to_host);
   void retire(Region& region);
 
-  std::map<const char*, Region> by_end_;
+  Map<const char*, Region> by_end_;
   Region* current_slabs_[2] = {};
-  std::vector<const char*> retired_ends_;
+  Vector<const char*> retired_ends_;
   bool reuses_slabs_ = true;
 };
 

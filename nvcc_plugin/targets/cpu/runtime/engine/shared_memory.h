@@ -3,8 +3,7 @@
 
 #include <nvcc_plugin/engine/kernel.h>
 
-#include <vector>
-
+#include "containers/vector.h"
 #include "system.h"
 
 namespace nvcc_plugin::engine {
@@ -36,7 +35,7 @@ class SharedMemory {
   // What the running kernel calls the dynamic shared memory. Empty if it may have several names.
   DynamicDeclaration dynamic_declaration() const;
 
-  const std::vector<SharedVariable>& variables() const { return variables_; }
+  const Vector<SharedVariable>& variables() const { return variables_; }
   const Span& span() const { return span_; }
 
   // The variable that holds `address`, or else the closest.
@@ -47,8 +46,8 @@ class SharedMemory {
   size_t gap_;  // A small overrun does no harm, as on a GPU, and --sanitize can tell whose it is.
   size_t used_ = 0;
   const Kernel* kernel_ = nullptr;
-  std::vector<SharedVariable> variables_;
-  std::vector<DynamicDeclaration> declarations_;
+  Vector<SharedVariable> variables_;
+  Vector<DynamicDeclaration> declarations_;
 };
 
 }  // namespace nvcc_plugin::engine

@@ -15,8 +15,8 @@ uint64_t scrambled(uint64_t value) {
   return value ^ value >> 31;
 }
 
-std::vector<unsigned> permutation(unsigned count, uint64_t draw) {
-  std::vector<unsigned> order(count);
+Vector<unsigned> permutation(unsigned count, uint64_t draw) {
+  Vector<unsigned> order(count);
   for (unsigned index = 0; index < count; ++index) {
     order[index] = index;
     std::swap(order[index], order[scrambled(draw + index) % (index + 1)]);
@@ -43,7 +43,7 @@ unsigned long long Shuffle::block_at(unsigned long long turn) const {
   return turn - place + (is_last ? last_wave_ : whole_wave_)[place];
 }
 
-std::vector<unsigned> Shuffle::warps_at(unsigned long long turn, unsigned count) const {
+Vector<unsigned> Shuffle::warps_at(unsigned long long turn, unsigned count) const {
   return permutation(count, scrambled(draw_ + 2 + turn));
 }
 

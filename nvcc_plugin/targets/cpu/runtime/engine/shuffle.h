@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include <vector>
+#include "containers/vector.h"
 
 namespace nvcc_plugin::engine {
 
@@ -19,7 +19,7 @@ class Shuffle {
 
   // Warps need fibers to trade places, which is slow, so those of later turns keep their order.
   bool covers_warps(unsigned long long turn) const { return is_on_ && turn < kTurnsWithWarps; }
-  std::vector<unsigned> warps_at(unsigned long long turn, unsigned count) const;
+  Vector<unsigned> warps_at(unsigned long long turn, unsigned count) const;
 
  private:
   static constexpr unsigned kTurnsWithWarps = 256;
@@ -27,8 +27,8 @@ class Shuffle {
   bool is_on_;
   uint64_t draw_ = 0;
   unsigned long long blocks_;
-  std::vector<unsigned> whole_wave_;
-  std::vector<unsigned> last_wave_;
+  Vector<unsigned> whole_wave_;
+  Vector<unsigned> last_wave_;
 };
 
 }  // namespace nvcc_plugin::engine

@@ -1,8 +1,7 @@
 // CUDA's rules for what comes after what, and how much of it the host has waited for.
 #pragma once
 
-#include <map>
-
+#include "containers/map.h"
 #include "frontier.h"
 
 namespace nvcc_plugin::engine {
@@ -61,7 +60,7 @@ class StreamOrder {
 
   void add_unawaited(Frontier& to, const Frontier& commands) const;
 
-  std::map<StreamId, Tail> tails_;  // Of the streams that are busy, and a few that were.
+  Map<StreamId, Tail> tails_;  // Of the streams that are busy, and a few that were.
   unsigned long long issued_ = 0;
   unsigned long long all_awaited_until_ = 0;
   Frontier awaited_;
