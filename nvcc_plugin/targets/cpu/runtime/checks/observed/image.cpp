@@ -1,5 +1,7 @@
 #include "image.h"
 
+#include "containers/vector.h"
+
 #ifdef __APPLE__
 #include <dlfcn.h>
 #include <mach-o/dyld.h>
@@ -7,8 +9,6 @@
 #else
 #include <link.h>
 #endif
-
-#include <vector>
 
 #include "engine/block.h"
 
@@ -25,7 +25,7 @@ struct Image {
   bool has_unwind_table = false;
   engine::Span code;
   engine::Span relocated_constants;
-  std::vector<engine::Span> constants;
+  Vector<engine::Span> constants;
 };
 
 #ifdef __APPLE__

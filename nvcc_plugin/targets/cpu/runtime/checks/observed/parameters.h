@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include <string>
-#include <vector>
+
+#include "containers/vector.h"
 
 namespace nvcc_plugin::checks {
 
@@ -16,8 +17,8 @@ struct Parameter {
   bool is_reference;  // Its value is then the address.
 };
 
-inline std::vector<Parameter> parameters_of(const engine::Invocation& call) {
-  std::vector<Parameter> parameters;
+inline Vector<Parameter> parameters_of(const engine::Invocation& call) {
+  Vector<Parameter> parameters;
   const char* names = call.parameter_names;
   for (unsigned index = 1; index < call.count; ++index) {
     const std::string name(names, strcspn(names, " .&"));

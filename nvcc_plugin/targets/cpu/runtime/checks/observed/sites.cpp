@@ -2,9 +2,8 @@
 
 #include <unwind.h>
 
-#include <map>
-
 #include "checks/access.h"
+#include "containers/map.h"
 #include "engine/block.h"
 #include "engine/worker_state.h"
 #include "image.h"
@@ -26,7 +25,7 @@ Frame frames[kMostSites];
 
 struct SiteTable {
   engine::Mutex mutex;
-  std::map<std::pair<uintptr_t, Site>, Site> sites;
+  Map<std::pair<uintptr_t, Site>, Site> sites;
 };
 
 struct RecentSite {

@@ -3,8 +3,6 @@
 #include <nvcc_plugin/engine/atomic.h>
 #include <string.h>
 
-#include <vector>
-
 #include "arithmetic.h"
 #include "blame.h"
 #include "checks/access.h"
@@ -30,8 +28,8 @@ namespace {
 __thread engine::Span block_arguments;
 
 struct ArraysUsed {
-  std::vector<Tracked*> so_far;
-  std::vector<const Tracked*> taken;
+  Vector<Tracked*> so_far;
+  Vector<const Tracked*> taken;
 };
 
 // Outside the device's address space, an access this near a variable is blamed on that variable.
@@ -244,7 +242,7 @@ __attribute__((noinline)) void fail_on_spin(uintptr_t code) {
 
 }  // namespace
 
-const std::vector<const Tracked*>& take_arrays_used() {
+const Vector<const Tracked*>& take_arrays_used() {
   ArraysUsed& arrays = engine::singleton<ArraysUsed>();
   arrays.taken.clear();
   for (Tracked* memory : arrays.so_far) {

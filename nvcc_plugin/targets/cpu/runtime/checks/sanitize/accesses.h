@@ -2,10 +2,9 @@
 // device's, and then shows the access to the other checks.
 #pragma once
 
-#include <vector>
-
 #include "check.h"
 #include "checks/streams/footprint.h"
+#include "containers/vector.h"
 
 namespace nvcc_plugin::checks {
 
@@ -13,7 +12,7 @@ namespace nvcc_plugin::checks {
 extern __thread Footprint* block_footprint;
 
 // The live arrays that checked blocks have used since this was last called.
-const std::vector<const Tracked*>& take_arrays_used();
+const Vector<const Tracked*>& take_arrays_used();
 
 struct AccessCheck : Check {
   static void grid_began(const engine::Grid& grid);

@@ -13,7 +13,7 @@ namespace {
 constexpr ptrdiff_t kOverrunsPerUnderrun = 8;
 
 bool is_given_to_kernel(const Tracked& memory) {
-  const std::vector<Tracked*> given = arrays_given(engine::current_block->grid().invocation);
+  const auto given = arrays_given(engine::current_block->grid().invocation);
   return std::find(given.begin(), given.end(), &memory) != given.end();
 }
 

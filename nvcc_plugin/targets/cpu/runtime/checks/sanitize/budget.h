@@ -7,9 +7,7 @@
 // It counts work and not time, so that a run checks the same blocks each time.
 #pragma once
 
-#include <map>
-#include <set>
-
+#include "containers/map.h"
 #include "engine/grid.h"
 
 namespace nvcc_plugin::checks {
@@ -80,9 +78,9 @@ class Budget {
   bool is_repeat_ = false;
   bool covers_everything_ = true;
   long long work_before_shares_ = 0;
-  std::set<const engine::Kernel*> kernels_;
-  std::set<uint64_t> shapes_;
-  std::map<const engine::Grid*, Share> grids_;
+  Set<const engine::Kernel*> kernels_;
+  Set<uint64_t> shapes_;
+  Map<const engine::Grid*, Share> grids_;
   unsigned long long blocks_ = 0;
   unsigned long long unchecked_blocks_ = 0;
 };

@@ -6,8 +6,7 @@
 // Accesses are too many to go to every check. See fast_path.h, and then accesses.cpp.
 #pragma once
 
-#include <vector>
-
+#include "containers/vector.h"
 #include "engine/grid.h"
 #include "tracked.h"
 
@@ -17,9 +16,8 @@ struct CheckedLaunch {
   const engine::Grid& grid;
   uint32_t first_block;
   Time began;
-  bool is_whole;  // Whether all of its blocks were checked.
-  const std::vector<const Tracked*>&
-      arrays;  // Those of global memory that its checked blocks used.
+  bool is_whole;                         // Whether all of its blocks were checked.
+  const Vector<const Tracked*>& arrays;  // Those of global memory that its checked blocks used.
 };
 
 struct Check {

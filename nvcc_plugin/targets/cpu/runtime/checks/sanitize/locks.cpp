@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include <map>
-
+#include "containers/map.h"
 #include "engine/block.h"
 
 namespace nvcc_plugin::checks::locks {
@@ -15,7 +14,7 @@ struct Change {
 };
 
 // The latest swap that changed each address, and so may have taken a lock.
-struct Taken : std::map<const char*, Change> {};
+struct Taken : Map<const char*, Change> {};
 
 struct Write {
   const char* address;

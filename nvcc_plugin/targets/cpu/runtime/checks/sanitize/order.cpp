@@ -1,8 +1,7 @@
 #include "order.h"
 
-#include <map>
-#include <vector>
-
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "engine/block.h"
 #include "per_thread.h"
 
@@ -34,8 +33,8 @@ struct BlockOrder {
 // An acquirer is taken to know every release up to the one that it saw, of whichever flag. That
 // follows any chain of flags at no cost; the price is that two different locks count as one.
 struct Releases {
-  std::map<const void*, Time> latest_at;
-  std::map<uint32_t, std::vector<Release>> by_block;
+  Map<const void*, Time> latest_at;
+  Map<uint32_t, Vector<Release>> by_block;
 };
 
 // From `start` until the next turn, only this block ran.
@@ -44,7 +43,7 @@ struct Turn {
   uint32_t block;
 };
 
-struct Turns : std::vector<Turn> {};
+struct Turns : Vector<Turn> {};
 
 bool has_releases;
 __thread BlockOrder* this_block;
@@ -73,7 +72,7 @@ __attribute__((noinline)) bool was_released_by(const Stamp& earlier, Time known)
   const auto& by_block = engine::singleton<Releases>().by_block;
   const auto found = by_block.find(earlier.block);
   if (found == by_block.end()) return false;
-  const std::vector<Release>& releases = found->second;
+  const Vector<Release>& releases = found->second;
   size_t low = 0;
   for (size_t high = releases.size(); low < high;) {
     const size_t middle = (low + high) / 2;

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include <set>
-
+#include "containers/map.h"
 #include "engine/block.h"
 #include "host_code.h"
 #include "locks.h"
@@ -31,7 +30,7 @@ struct PendingWrite {
 __thread PendingWrite pending_write = {};  // Its address is null if there is none.
 
 // Addresses that some thread has waited on. Volatile writes there take turns.
-struct Flags : std::set<const void*> {};
+struct Flags : Set<const void*> {};
 
 bool is_same_thread(const Stamp& a, const Stamp& b) {
   return a.block == b.block && a.thread == b.thread;

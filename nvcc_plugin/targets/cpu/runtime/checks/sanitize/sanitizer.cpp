@@ -2,14 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <map>
-
 #include "accesses.h"
 #include "arithmetic.h"
 #include "barriers.h"
 #include "budget.h"
 #include "checks/streams/clocks.h"
 #include "checks/streams/pending.h"
+#include "containers/map.h"
 #include "copies.h"
 #include "engine/block.h"
 #include "engine/grid.h"
@@ -276,7 +275,7 @@ class Sanitizer : public engine::Observer {
     unsigned blind_spots_before;
   };
 
-  std::map<const engine::Grid*, CheckedGrid> grids_;
+  Map<const engine::Grid*, CheckedGrid> grids_;
   uint32_t next_block_ = 1;
   int host_sites_ = 0;
 };

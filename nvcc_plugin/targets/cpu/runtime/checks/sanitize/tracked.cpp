@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include <map>
-
+#include "containers/map.h"
 #include "engine/block.h"
 #include "engine/observer.h"
 #include "engine/worker_state.h"
@@ -13,8 +12,8 @@ namespace {
 
 struct TrackedTable {
   engine::Mutex mutex;
-  std::map<const char*, Tracked*> by_start;
-  std::vector<Tracked*> spare;  // Records are reused but never deleted: caches hold them.
+  Map<const char*, Tracked*> by_start;
+  Vector<Tracked*> spare;  // Records are reused but never deleted: caches hold them.
 };
 
 struct SharedTable {
@@ -22,8 +21,8 @@ struct SharedTable {
     for (auto& [start, memory] : by_start) memory.shadow.clear();
   }
 
-  std::map<const char*, Tracked> by_start;
-  std::vector<Tracked*> used;             // By the latest checked block.
+  Map<const char*, Tracked> by_start;
+  Vector<Tracked*> used;                  // By the latest checked block.
   std::pair<Time, unsigned> poisoned_at;  // Until these change, no other block has run here.
 };
 
@@ -111,7 +110,7 @@ void forget_freed() {
   if (table.by_start.size() < kWorthTidying) return;
   for (auto each = table.by_start.begin(); each != table.by_start.end();) {
     if (each->second->is_freed) table.spare.push_back(each->second);
-    each = each->second->is_freed ? table.by_start.erase(each) : std::next(each);
+    each = each->second->is_freed ? table.by_start.erase(each) : ++each;
   }
 }
 
@@ -128,8 +127,8 @@ Tracked* array_at(const void* address) {
   return memory && !memory->is_freed && memory->span.contains(address) ? memory : nullptr;
 }
 
-std::vector<Tracked*> arrays_given(const engine::Invocation& call) {
-  std::vector<Tracked*> arrays;
+Vector<Tracked*> arrays_given(const engine::Invocation& call) {
+  Vector<Tracked*> arrays;
   for (unsigned index = 0; index < call.count; ++index) {
     const auto* const words = static_cast<void* const*>(call.arguments[index]);
     for (size_t each = 0; each < call.types[index].size / sizeof *words; ++each) {

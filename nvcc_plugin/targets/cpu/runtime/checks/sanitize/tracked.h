@@ -3,9 +3,8 @@
 
 #include <nvcc_plugin/engine/memory.h>
 
-#include <vector>
-
 #include "budget.h"
+#include "containers/vector.h"
 #include "engine/shared_memory.h"
 #include "poison.h"
 #include "shadow.h"
@@ -71,7 +70,7 @@ Tracked* nearest_allocation(const void* address);
 Tracked* array_at(const void* address);
 
 // Those that a launch's arguments point into, or a struct among them.
-std::vector<Tracked*> arrays_given(const engine::Invocation& call);
+Vector<Tracked*> arrays_given(const engine::Invocation& call);
 
 struct Neighbours {
   Tracked* before;  // The last that starts at or before the address.

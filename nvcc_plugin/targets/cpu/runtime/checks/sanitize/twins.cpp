@@ -1,8 +1,7 @@
 #include "twins.h"
 
-#include <unordered_map>
-
 #include "budget.h"
+#include "containers/map.h"
 
 namespace nvcc_plugin::checks {
 
@@ -19,12 +18,12 @@ extern "C" __attribute__((weak)) const TwinPair __start_nvcc_plugin_twins[],
 
 namespace {
 
-struct Twins : std::unordered_map<uintptr_t, uintptr_t> {
+struct Twins : Map<uintptr_t, uintptr_t> {
   Twins() {
 #ifdef __ELF__
     for (auto* pair = __start_nvcc_plugin_twins; pair != __stop_nvcc_plugin_twins; ++pair) {
-      emplace(pair->fast, pair->checked);
-      emplace(pair->checked, pair->checked);  // Only a twin may have taken its address.
+      insert(pair->fast, pair->checked);
+      insert(pair->checked, pair->checked);  // Only a twin may have taken its address.
     }
 #endif
   }

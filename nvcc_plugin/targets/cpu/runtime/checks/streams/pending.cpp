@@ -4,13 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <map>
-#include <vector>
-
 #include "checks/sanitize/accesses.h"
 #include "checks/sanitize/findings.h"
 #include "checks/sanitize/wrappers.h"
 #include "closed_pages.h"
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "engine/stream_order.h"
 
 namespace nvcc_plugin::checks::pending {
@@ -32,9 +31,9 @@ struct Pending {
 
 struct Commands {
   engine::Mutex mutex;
-  std::map<const engine::Command*, Footprint> running;
+  Map<const engine::Command*, Footprint> running;
   unsigned running_count = 0;
-  std::vector<Pending*> pending;  // Oldest first.
+  Vector<Pending*> pending;  // Oldest first.
   ClosedPages closed;
 };
 

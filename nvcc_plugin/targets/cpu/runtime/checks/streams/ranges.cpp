@@ -87,7 +87,7 @@ bool Ranges::extend_by_search(engine::Span bytes) {
 void Ranges::remove(engine::Span bytes) {
   tidy();
   if (!first_in(bytes)) return;
-  std::vector<engine::Span> kept;
+  Vector<engine::Span> kept;
   for (const engine::Span& span : spans_) {
     char* const head_end = span.end() < bytes.start ? span.end() : bytes.start;
     char* const tail_start = span.start > bytes.end() ? span.start : bytes.end();

@@ -1,8 +1,7 @@
 // A set of bytes, as ranges of addresses.
 #pragma once
 
-#include <vector>
-
+#include "containers/vector.h"
 #include "engine/system.h"
 
 namespace nvcc_plugin::checks {
@@ -20,7 +19,7 @@ class Ranges {
   const char* first_in(const Ranges& other) const;
 
   bool operator==(const Ranges& other) const;
-  const std::vector<engine::Span>& spans() const { return spans_; }
+  const Vector<engine::Span>& spans() const { return spans_; }
 
  private:
   static constexpr unsigned kWalks = 4;
@@ -31,8 +30,8 @@ class Ranges {
   bool extend_by_search(engine::Span bytes);
   void begin_walk(size_t index) { next_in_walk_[walks_begun_++ % kWalks] = index + 1; }
 
-  std::vector<engine::Span> spans_;
-  std::vector<uint32_t> by_end_;  // Guesses at the range that ends at an address, by its hash.
+  Vector<engine::Span> spans_;
+  Vector<uint32_t> by_end_;  // Guesses at the range that ends at an address, by its hash.
   uint32_t next_in_walk_[kWalks] = {};
   unsigned walks_begun_ = 0;
   unsigned searches_since_walk_ = 0;
