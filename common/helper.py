@@ -19,7 +19,7 @@ from .option_table import (
     OptionError,
     Options,
 )
-from .sorter import VALUE_MARK, Sorter
+from .sorter import VALUE_PREFIX, Sorter
 from .values import boolean
 from .words import Word, split_words
 
@@ -127,9 +127,9 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _value(option: Option, marked: str) -> Any:
+def _value(option: Option, prefixed: str) -> Any:
     try:
-        return _converted(option, marked.removeprefix(VALUE_MARK))
+        return _converted(option, prefixed.removeprefix(VALUE_PREFIX))
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 

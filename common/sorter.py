@@ -26,7 +26,7 @@ COMPILE = OPTIONS["compile"]
 _LISTED_WORDS = {"--delete": r"[^-].*", "--kernel": r"[\w,:]+(<.*>)?"}
 
 
-VALUE_MARK = " "
+VALUE_PREFIX = " "
 """Goes before each value, since argparse would take one that begins with a dash for an option."""
 
 
@@ -100,7 +100,7 @@ class Sorter:
             self.for_argparse.append(option.long)
             return
         for value in self._values(option, flag) if attached is None else [attached]:
-            self.for_argparse += [option.long, VALUE_MARK + value]
+            self.for_argparse += [option.long, VALUE_PREFIX + value]
 
     def _means_compile(self, option: Option, flag: str, attached: str | None) -> bool:
         if flag != "-c" or COMPILE not in COMMANDS[self._command]:

@@ -56,7 +56,7 @@ class Diagnostic:
         return "\n".join(lines)
 
     @property
-    def marked(self) -> str | None:
+    def from_caret(self) -> str | None:
         """The line from the caret on, or None if the compiler's echo is not the line as typed."""
         echo, caret, _ = self._split_following()
         fits = caret and self.place and echo.strip() == self.place.text.strip()

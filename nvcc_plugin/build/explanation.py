@@ -39,7 +39,7 @@ def slip_behind(log: str, project: Project) -> Diagnostic | None:
         return None
     name, line = first.place.file, first.place.line
     file = project.files.get(Path(name))
-    slip = file and find_slip(file.text, line, first.message, first.marked)
+    slip = file and find_slip(file.text, line, first.message, first.from_caret)
     if not slip:
         return None
     return Diagnostic("error", slip.message, Place.at(name, slip.line, project.folder))

@@ -33,14 +33,14 @@ class _Word(NamedTuple):
     begins_line: bool
 
 
-def find_slip(source: str, line: int, message: str, marked: str | None) -> Slip | None:
-    """`line` and `message` are the first error's, and `marked` is its line from the caret on."""
+def find_slip(source: str, line: int, message: str, from_caret: str | None) -> Slip | None:
+    """`line` and `message` are the first error's, and `from_caret` is its line from the caret on."""
     words = list(_words(source))
     launch = _launch_without_chevrons(words)
     if launch and launch.line == line:
         return launch
     brace = None if _hides_braces(source) else _unpaired_brace(words)
-    return brace or _missing_semicolon(words, line, message, marked)
+    return brace or _missing_semicolon(words, line, message, from_caret)
 
 
 def _hides_braces(source: str) -> bool:
@@ -130,7 +130,7 @@ def _is_past(brace: _Word, word: _Word, words: list[_Word]) -> bool:
 
 
 def _missing_semicolon(
-    words: list[_Word], line: int, message: str, marked: str | None
+    words: list[_Word], line: int, message: str, from_caret: str | None
 ) -> Slip | None:
     at = next((n for n, each in enumerate(words) if each.line == line), 0)
     if re.match(r"expected ';' after (struct|class|union|enum)", message):
@@ -138,10 +138,10 @@ def _missing_semicolon(
     if not at or not _WANTS_A_SEMICOLON.search(message):
         return None
     is_launch = "<<<" in "".join(each.text for each in words[at:] if each.line == line)
-    if marked is None:
+    if from_caret is None:
         is_blamed = is_launch or message.startswith("expected")
     else:
-        is_blamed = marked.startswith(words[at].text)
+        is_blamed = from_caret.startswith(words[at].text)
     is_missing = is_blamed and _could_end_a_statement(words[:at])
     return Slip(words[at - 1].line, _NO_SEMICOLON) if is_missing else None
 

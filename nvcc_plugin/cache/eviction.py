@@ -17,7 +17,7 @@ _IN_USE_SECONDS = 120
 """Another kernel may be linking or running an entry that was used this recently."""
 
 _GROWTH_FILE = "growth"
-_BYTES_PER_MARK = 100_000
+_BYTES_PER_DOT = 100_000
 
 DRAFTS_KEPT = 50
 """So many cells of one kernel keep builds that nothing has used a second time."""
@@ -57,9 +57,9 @@ def account_for(new_entry: Path) -> None:
     _made_in_this_cell.append(new_entry)
     growth = cache_root() / _GROWTH_FILE
     with suppress(OSError):
-        with growth.open("ab") as marks:
-            marks.write(b"." * (1 + _size(new_entry) // _BYTES_PER_MARK))
-            grown = marks.tell() * _BYTES_PER_MARK
+        with growth.open("ab") as dots:
+            dots.write(b"." * (1 + _size(new_entry) // _BYTES_PER_DOT))
+            grown = dots.tell() * _BYTES_PER_DOT
         if grown > LIMIT_BYTES // 10:
             growth.unlink()
             _evict(down_to=LIMIT_BYTES * 8 // 10)

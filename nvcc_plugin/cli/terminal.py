@@ -48,7 +48,7 @@ def exit_status(work: Callable[[], int], prefix: str = "") -> int:
         return WRONG_CALL
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    # As after `| head`. The warden ends the children.
+    # As after `| head`. The reaper ends the children.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         status = work()

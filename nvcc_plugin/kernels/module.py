@@ -13,8 +13,8 @@ from nvcc_plugin.kernels.calls import shape_of
 from nvcc_plugin.kernels.declarations import Declared, pytorchs_headers
 from nvcc_plugin.kernels.extensions.extension import Extension
 from nvcc_plugin.kernels.extensions.functions import TensorFunction, overloads_of
-from nvcc_plugin.kernels.extensions.lacks import LackError, naming_what_is_lacked
 from nvcc_plugin.kernels.extensions.recipe import ExtensionRecipe
+from nvcc_plugin.kernels.extensions.unsupported import UnsupportedError, naming_what_is_unsupported
 from nvcc_plugin.kernels.failures import (
     ArgumentTypeError,
     ArgumentValueError,
@@ -152,7 +152,7 @@ class Module:
         if self._extension and name in (each.name for each in loaded.recipe.of_kind("of tensors")):
             bound = [each for each in overloads_of(self._extension)[name] if each.can_be_called]
             if not bound:
-                raise LackError(f"a type that `{name}` takes or returns")
+                raise UnsupportedError(f"a type that `{name}` takes or returns")
             return TensorFunction(self._extension, bound)
         instance = _INSTANCE.fullmatch(name)
         base = instance[1] if instance else name
@@ -222,7 +222,7 @@ def build_module(
     recipe = Recipe.of(sources, options, console)
     uses_pytorch = pytorchs_headers(recipe.project)
     recipe = ExtensionRecipe.after(recipe) if uses_pytorch else recipe
-    with naming_what_is_lacked() if uses_pytorch else nullcontext():
+    with naming_what_is_unsupported() if uses_pytorch else nullcontext():
         module = Module(Loaded(recipe, console, no_checks=no_checks))
     if not list(module):
         raise UsageError(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 POINTER_BYTES = 8
 
-_MARK = b"nvcc-plugin type"
+_MAGIC_NUMBER = b"nvcc-plugin type"
 _HEAD = struct.Struct("=2Q")
 _NODE = struct.Struct("=16Q128s128s")
 _STEMS = {"i": "int", "c": "int", "u": "uint", "f": "float", "g": "bfloat"}
@@ -79,9 +79,9 @@ class Parameter(NamedTuple):
 def read_types(built: bytes) -> dict[int, list[Type]]:
     """For each entry's number: a variable's type, or a function's result and its parameters."""
     types = {}
-    for mark in re.finditer(_MARK, built):
-        number, count = _HEAD.unpack_from(built, mark.end())
-        start = mark.end() + _HEAD.size
+    for found in re.finditer(_MAGIC_NUMBER, built):
+        number, count = _HEAD.unpack_from(built, found.end())
+        start = found.end() + _HEAD.size
         nodes = _NODE.iter_unpack(built[start : start + count * _NODE.size])
         types[number] = [_field(each, nodes).type for each in nodes]
     return types

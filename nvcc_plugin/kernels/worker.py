@@ -15,7 +15,6 @@ from nvcc_plugin.display import findings_report, findings_without_summary
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.errors import RunError, interruption
 from nvcc_plugin.kernels.calls import Call
-from nvcc_plugin.kernels.conveyor import Conveyor
 from nvcc_plugin.kernels.failures import CallError, call_interrupted, too_much_shared_memory, warn
 from nvcc_plugin.kernels.images import Recipe
 from nvcc_plugin.kernels.messages import (
@@ -27,6 +26,7 @@ from nvcc_plugin.kernels.messages import (
     require_arrival,
     with_changed,
 )
+from nvcc_plugin.kernels.ring_buffer import RingBuffer
 from nvcc_plugin.phrases import listed
 from nvcc_plugin.process.resident import Resident
 from nvcc_plugin.program.events import EVENTS_VARIABLE, Event, events_folder, read_events
@@ -69,9 +69,9 @@ class Worker:
             self._events = stack.enter_context(events_folder(beside_the_builds("runs")))
             self._with_no_events = os.listdir(self._events)  # noqa: PTH208
             variables = {**environment, EVENTS_VARIABLE: str(self._events)}
-            self._conveyor = stack.enter_context(closing(Conveyor()))
+            self._ring_buffer = stack.enter_context(closing(RingBuffer()))
             folder = recipe.project.folder
-            command = process.Command([server, self._conveyor.path], folder, variables)
+            command = process.Command([server, self._ring_buffer.path], folder, variables)
             self._child = Resident(command, self._show)
             stack.callback(self._child.end)
             self._stack = stack.pop_all()
@@ -106,7 +106,7 @@ class Worker:
     def _exchange(self, request: Request) -> Served:
         reply = memoryview(bytearray(REPLY.size))
         try:
-            self._conveyor.send(self._child, request.table, request.arrays)
+            self._ring_buffer.send(self._child, request.table, request.arrays)
             self._wait_for_answer(request.call)
             self._child.receive_into(reply)
             outcome, figure, is_worn_out, changed_count = REPLY.unpack(reply)
@@ -145,7 +145,7 @@ class Worker:
 
     def _write_back(self, request: Request) -> bool:
         try:
-            return self._conveyor.receive_into(self._child, request.destinations)
+            return self._ring_buffer.receive_into(self._child, request.destinations)
         except EOFError:
             failure = self._failure(self._child.wait_for_end(), request)
             raise CallError(f"{failure}\n{_cut_short(request)}") from None

@@ -17,8 +17,8 @@ def file_tree(workspace: Workspace) -> str:
         name = path.relative_to(workspace.root)
         for folder in reversed(name.parents[:-1]):
             rows.setdefault(folder, ("  " * len(folder.parts) + f"{folder.name}/", ""))
-        marks = {"main": outline(read_text(path)).defines_main, "edited outside": not is_ours}
-        listed = ", ".join(mark for mark, applies in marks.items() if applies)
+        labels = {"main": outline(read_text(path)).defines_main, "edited outside": not is_ours}
+        listed = ", ".join(label for label, applies in labels.items() if applies)
         details = f"{file_size(path.stat().st_size):>9}  {listed}"
         rows[name] = ("  " * len(name.parts) + name.name, details)
     width = max(len(name) for name, _ in rows.values())

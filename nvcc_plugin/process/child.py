@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from nvcc_plugin.files import decoded
-from nvcc_plugin.process import tree, warden
+from nvcc_plugin.process import reaper, tree
 from nvcc_plugin.process.job import POLL_SECONDS, announce, checkpoint
 
 Sink = Callable[[bytes], None]
@@ -92,14 +92,14 @@ def started(
     command: Command, stdout: int, stderr: int
 ) -> Iterator[tuple[subprocess.Popen[bytes], Callable[[], bool]]]:
     """Yields the child, and a test of whether any process of its tree is running."""
-    mark = warden.KERNEL_MARK + secrets.token_hex(4)
+    tag = reaper.KERNEL_TAG + secrets.token_hex(4)
     bystanders = tree.process_ids()
     source = Path(os.devnull) if command.stdin is None else command.stdin
     with source.open("rb") if isinstance(source, Path) else nullcontext(source) as stdin:
         child = subprocess.Popen(
             command.arguments,
             cwd=command.folder,
-            env={**os.environ, **command.environment, tree.MARK_VARIABLE: mark},
+            env={**os.environ, **command.environment, tree.TAG_VARIABLE: tag},
             stdin=None if isinstance(stdin, str) else stdin,
             stdout=stdout,
             stderr=stderr,
@@ -107,18 +107,18 @@ def started(
         )
     parent = os.getpid()
     try:
-        warden.watch(child.pid)
-        yield child, lambda: bool(tree.members([child.pid], mark, bystanders))
+        reaper.watch(child.pid)
+        yield child, lambda: bool(tree.members([child.pid], tag, bystanders))
     finally:
         if os.getpid() == parent:  # A fork that exits must leave the child alone.
             try:
-                tree.end_trees([child.pid], mark, command.grace, bystanders)
+                tree.end_trees([child.pid], tag, command.grace, bystanders)
             except KeyboardInterrupt:
-                tree.end_trees([child.pid], mark, 0, bystanders)
+                tree.end_trees([child.pid], tag, 0, bystanders)
                 raise
             finally:
                 child.wait()
-                warden.release(child.pid)
+                reaper.release(child.pid)
 
 
 def pump(

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from nvcc_plugin.process import tree, warden
+from nvcc_plugin.process import reaper, tree
 
 _NOT_FOUND, _NOT_RUNNABLE = 127, 126
 
@@ -27,15 +27,15 @@ def become(command: Sequence[str]) -> int:
 def attend(program: Path, command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Waits for `program`, and passes on a request to end. `command[0]` is only its name."""
     sys.stdout.flush()
-    # By this mark the warden ends the program, if this process is killed.
-    variables = {**os.environ, **environment, tree.MARK_VARIABLE: warden.KERNEL_MARK}
+    # By this tag the reaper ends the program, if this process is killed.
+    variables = {**os.environ, **environment, tree.TAG_VARIABLE: reaper.KERNEL_TAG}
     with subprocess.Popen(command, executable=program, env=variables) as child:
         ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         earlier = [signal.signal(each, lambda n, _frame: child.send_signal(n)) for each in ending]
         try:
-            warden.watch(child.pid)
+            reaper.watch(child.pid)
             return child.wait()
         finally:
-            warden.release(child.pid)
+            reaper.release(child.pid)
             for number, handler in zip(ending, earlier, strict=True):
                 signal.signal(number, handler)

@@ -1,7 +1,7 @@
 """Ends whole process trees.
 
-Each child leads its own process group and carries a mark in its environment, which also finds the
-descendants that left the group. Run as a script, this file is the warden: it outlives a killed
+Each child leads its own process group and carries a tag in its environment, which also finds the
+descendants that left the group. Run as a script, this file is the reaper: it outlives a killed
 notebook kernel just long enough to end that kernel's children.
 So it imports no other module of ours.
 """
@@ -14,7 +14,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
-MARK_VARIABLE = "NVCC_PLUGIN_PROCESS"
+TAG_VARIABLE = "NVCC_PLUGIN_PROCESS"
 
 LAUNCHER_GRACE_SECONDS = 5.0
 """srun and mpirun need a moment to cancel their job."""
@@ -29,23 +29,21 @@ def process_ids() -> set[str]:
         return set()
 
 
-def end_trees(
-    groups: Collection[int], mark: str, grace: float, bystanders: Collection[str]
-) -> None:
+def end_trees(groups: Collection[int], tag: str, grace: float, bystanders: Collection[str]) -> None:
     """Ask the processes to end, and kill those still there after `grace` seconds."""
     deadline = time.monotonic() + grace
-    found = members(groups, mark, bystanders)
+    found = members(groups, tag, bystanders)
     _send(signal.SIGTERM, groups, found)
     while found and time.monotonic() < deadline + _KILL_PATIENCE_SECONDS:
         time.sleep(0.01)
-        found = members(groups, mark, bystanders)
+        found = members(groups, tag, bystanders)
         if time.monotonic() >= deadline:
             _send(signal.SIGKILL, groups, found)
     _send(signal.SIGKILL, groups, found)  # Without /proc, the groups are all that is known.
 
 
-def members(groups: Collection[int], mark: str, bystanders: Collection[str]) -> set[int]:
-    marked = f"{MARK_VARIABLE}={mark}".encode()
+def members(groups: Collection[int], tag: str, bystanders: Collection[str]) -> set[int]:
+    tagged = f"{TAG_VARIABLE}={tag}".encode()
     found: set[int] = set()
     parents: dict[int, int] = {}
     for pid in process_ids().difference(bystanders):
@@ -55,7 +53,7 @@ def members(groups: Collection[int], mark: str, bystanders: Collection[str]) -> 
             if state == b"Z":
                 continue
             parents[int(pid)] = int(parent)
-            if int(session) in groups or marked in _read(pid, "environ"):
+            if int(session) in groups or tagged in _read(pid, "environ"):
                 found.add(int(pid))
     while children := {pid for pid, parent in parents.items() if parent in found} - found:
         found |= children
@@ -63,7 +61,7 @@ def members(groups: Collection[int], mark: str, bystanders: Collection[str]) -> 
 
 
 def _read(pid: str, name: str) -> bytes:
-    with open(f"/proc/{pid}/{name}", "rb") as file:  # noqa: PTH123 (the warden starts faster)
+    with open(f"/proc/{pid}/{name}", "rb") as file:  # noqa: PTH123 (the reaper starts faster)
         return file.read()
 
 
@@ -75,7 +73,7 @@ def _send(number: int, groups: Collection[int], found: Collection[int]) -> None:
                 os.kill(target, number)
 
 
-def _keep_watch(kernel: int, mark: str) -> None:
+def _keep_watch(kernel: int, tag: str) -> None:
     """Read "+group" and "-group" lines until the kernel is gone."""
     groups: set[int] = set()
     unread = b""
@@ -89,7 +87,7 @@ def _keep_watch(kernel: int, mark: str) -> None:
         for group in map(int, lines):
             groups = groups | {group} if group > 0 else groups - {-group}
     if groups:
-        end_trees(groups, mark, LAUNCHER_GRACE_SECONDS / 2, ())
+        end_trees(groups, tag, LAUNCHER_GRACE_SECONDS / 2, ())
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ USUAL_SEED = 1
 UNCHECKED = {NO_CHECKS_VARIABLE: "1"}
 """The environment that turns off the CPU target's checks."""
 
-_INTACT_MARK = ".intact"
+_SENTINEL = ".intact"
 _LOADING_VARIABLE = "CUDA_MODULE_LOADING"
 
 Triple = tuple[int, int, int]
@@ -158,11 +158,11 @@ def events_folder(parent: Path) -> Iterator[Path]:
     _remove_abandoned(parent)
     name, maker = tempfile.mkdtemp(prefix="events", dir=parent), os.getpid()
     try:
-        mark = Path(name, _INTACT_MARK)
+        sentinel = Path(name, _SENTINEL)
         with locked(Path(name)):
-            mark.touch()
+            sentinel.touch()
             yield Path(name)
-            is_intact = mark.exists()
+            is_intact = sentinel.exists()
         if not is_intact:
             raise RunError(
                 worded(
@@ -177,15 +177,15 @@ def events_folder(parent: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    """Those of killed processes. One without its mark may be about to be locked."""
+    """Those of killed processes. One without its sentinel may be about to be locked."""
     for folder in parent.iterdir():
-        is_ours = folder.name.startswith("events") and os.path.lexists(folder / _INTACT_MARK)
+        is_ours = folder.name.startswith("events") and os.path.lexists(folder / _SENTINEL)
         if is_ours and is_abandoned(folder):
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def read_events(folder: Path) -> tuple[Event, ...]:
-    files = (file for file in sorted(folder.iterdir()) if file.name != _INTACT_MARK)
+    files = (file for file in sorted(folder.iterdir()) if file.name != _SENTINEL)
     return parse_events({file.name: file.read_bytes() for file in files})
 
 

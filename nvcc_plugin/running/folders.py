@@ -14,7 +14,7 @@ from nvcc_plugin.process import is_abandoned, locked
 RUNS_KEPT = 10
 
 _KEPT_SECONDS = 30 * 24 * 3600
-_KEPT_MARK = ".kept"
+_KEPT_FILE = ".kept"
 _WORKING_NAME = re.compile(r"(events|stdin)\w{8}|arrays|program-\w+")
 _RUN_NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
@@ -52,9 +52,9 @@ def _sweep(parent: Path) -> None:
 
 def keep(folder: Path) -> None:
     """For a run whose report someone has been given the name of."""
-    (folder / _KEPT_MARK).touch()
+    (folder / _KEPT_FILE).touch()
 
 
 def _is_kept(folder: Path) -> bool:
-    mark = folder / _KEPT_MARK
-    return mark.exists() and time.time() - mark.stat().st_mtime < _KEPT_SECONDS
+    request = folder / _KEPT_FILE
+    return request.exists() and time.time() - request.stat().st_mtime < _KEPT_SECONDS

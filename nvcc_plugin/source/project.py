@@ -76,8 +76,8 @@ def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) ->
 
 
 def holds_nvidia_headers(folder: str | Path) -> bool:
-    marks = ("crt/host_config.h", "cuda_awbarrier.h", "thrust/version.h")
-    return any(os.access(Path(folder, mark), os.R_OK) for mark in marks)
+    telltales = ("crt/host_config.h", "cuda_awbarrier.h", "thrust/version.h")
+    return any(os.access(Path(folder, each), os.R_OK) for each in telltales)
 
 
 def _resolve(include: Include, includer: Path, folder: Path, dirs: Sequence[Path]) -> Path | None:

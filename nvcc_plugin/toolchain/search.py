@@ -13,7 +13,7 @@ from nvcc_plugin.errors import MissingToolError
 
 SYSTEM_TOOLKIT = Path("/usr/local/cuda")
 
-STAND_IN_MARK = "nvcc-plugin's stand-in"
+STAND_IN_SIGNATURE = "nvcc-plugin's stand-in"
 """Is on the second line of each of our own scripts, which must never be taken for the real tool."""
 
 CALLING_VARIABLE = "NVCC_PLUGIN_CALLING"
@@ -38,7 +38,7 @@ def find_tool(name: str) -> Path | None:
 def is_stand_in(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return STAND_IN_MARK.encode() in file.read(64)
+            return STAND_IN_SIGNATURE.encode() in file.read(64)
     except OSError:
         return False
 

@@ -20,8 +20,8 @@ from nvcc_plugin.files import digest_of, write_atomically
 from nvcc_plugin.kernels.extensions import operators
 from nvcc_plugin.kernels.extensions.extension import Extension
 from nvcc_plugin.kernels.extensions.functions import TensorFunction, overloads_of
-from nvcc_plugin.kernels.extensions.lacks import LackError, naming_what_is_lacked
 from nvcc_plugin.kernels.extensions.recipe import ExtensionRecipe
+from nvcc_plugin.kernels.extensions.unsupported import UnsupportedError, naming_what_is_unsupported
 from nvcc_plugin.kernels.extensions.wire import pytorch
 from nvcc_plugin.kernels.failures import warn
 from nvcc_plugin.kernels.images import Recipe
@@ -107,10 +107,10 @@ def _load(
                 raise UsageError(f"{which}: an argument cannot be used: {error}") from None
             known = (*_WITHOUT_EFFECT, *flags.KEYWORDS, "is_python_module", "no_implicit_headers")
             if unknown := [key for key, value in options.items() if value and key not in known]:
-                raise LackError(f"the argument `{unknown[0]}`")
+                raise UnsupportedError(f"the argument `{unknown[0]}`")
             if not any(each.suffix == ".cu" for each in sources):
                 raise _NoCudaError
-            with naming_what_is_lacked():
+            with naming_what_is_unsupported():
                 implies = which == "load_inline" and not options.get("no_implicit_headers")
                 recipe = _recipe(sources, device_flags, console)
                 recipe = ExtensionRecipe.after(recipe, Flags.parse(host_flags), implies=implies)
@@ -118,10 +118,10 @@ def _load(
         for notice in console.notices:
             warn(notice)
         module = _module(name, extension)
-    except LackError as lack:
+    except UnsupportedError as error:
         if not pytorch().cuda.is_available():
             raise
-        reason = f"nvcc-plugin's PyTorch headers lack {lack.lacked}"
+        reason = f"nvcc-plugin's PyTorch headers lack {error.feature}"
     except _NoCudaError:
         reason = "it has no CUDA source"
     else:
@@ -161,7 +161,7 @@ def _module(name: str, extension: Extension) -> ModuleType:
     def define() -> None:
         for function, overloads in overloads_of(extension).items():
             if not all(each.can_be_called for each in overloads):
-                raise LackError(f"a type that `{function}` takes or returns")
+                raise UnsupportedError(f"a type that `{function}` takes or returns")
             setattr(module, function, TensorFunction(extension, overloads))
         operators.register(extension)
 

@@ -1,6 +1,6 @@
 """With no GPU, lets "cuda" mean the CPU. What is not modelled here still raises in PyTorch.
 
-A storage is marked if it would be on the GPU, so that a move copies just where it would copy there.
+A storage has the attribute ON_DEVICE if it would be on the GPU, so that a move copies just where it would copy there.
 Otherwise a kernel's writes could go to a copy, or change what `.cpu()` gave earlier.
 """
 
@@ -22,7 +22,7 @@ _NOTE = (
 _MOVES = (torch.Tensor.to, torch.Tensor.cuda, torch.Tensor.cpu)
 _DEVICE_OF = torch.Tensor.device.__get__
 _DEVICE = torch.device("cpu")
-"""A marked tensor's `device`. Libraries see the CPU, but this very object stands for "cuda"."""
+"""The `device` of such a tensor. Libraries see the CPU, but this very object stands for "cuda"."""
 
 
 def _is_cuda(device: object) -> bool:
@@ -40,7 +40,7 @@ def _has_memory(tensor: Any) -> bool:
     return torch._C._has_storage(tensor) and not is_wrapper
 
 
-def _is_marked(tensor: Any) -> bool:
+def _is_on_device(tensor: Any) -> bool:
     return _has_memory(tensor) and getattr(tensor.untyped_storage(), ON_DEVICE, False)
 
 
@@ -54,7 +54,7 @@ def _tensors_in(values: Iterable[object]) -> Iterator[Any]:
 
 
 def _followed(result: Any, given: Iterable[object]) -> Any:
-    """What an operator makes from a marked tensor is marked. Its inputs stay where they are."""
+    """What an operator makes from a device tensor is one too. Its inputs stay as they are."""
     if made := [each.untyped_storage() for each in _tensors_in([result])]:
         inputs = [each.untyped_storage() for each in _tensors_in(given)]
         if any(getattr(each, ON_DEVICE, False) for each in inputs):
@@ -65,15 +65,15 @@ def _followed(result: Any, given: Iterable[object]) -> Any:
 
 
 def _on_host(result: Any) -> Any:
-    return result.clone() if isinstance(result, torch.Tensor) and _is_marked(result) else result
+    return result.clone() if isinstance(result, torch.Tensor) and _is_on_device(result) else result
 
 
-def _marked(result: Any, source: object) -> Any:
+def _on_device(result: Any, source: object) -> Any:
     """A result that shares the host's memory is copied first, as a move would copy it."""
     if not isinstance(result, torch.Tensor) or not _has_memory(result):
         return result
     is_shared = isinstance(source, torch.Tensor) and torch._C._is_alias_of(source, result)
-    if not _is_marked(result) and (is_shared or not result.untyped_storage().resizable()):
+    if not _is_on_device(result) and (is_shared or not result.untyped_storage().resizable()):
         result = result.clone()
     setattr(result.untyped_storage(), ON_DEVICE, True)
     return result
@@ -85,7 +85,7 @@ def _moved(move: Callable[..., Any], tensor: Any, *given: Any, **named: Any) -> 
         if not isinstance(place, str | int | torch.device):
             result = tensor.to(*given, **named)
             like = place if isinstance(place, torch.Tensor) else tensor
-            return _marked(result, tensor) if _is_marked(like) else _on_host(result)
+            return _on_device(result, tensor) if _is_on_device(like) else _on_host(result)
         if torch.device("cpu" if (to_cuda := _is_cuda(place)) else place).type != "cpu":
             return tensor.to(*given, **named)
         given = given if named.pop("device", None) is not None else given[1:]
@@ -95,7 +95,7 @@ def _moved(move: Callable[..., Any], tensor: Any, *given: Any, **named: Any) -> 
         if to_cuda and place is not None and not _is_cuda(place):
             raise RuntimeError("Invalid device, must be cuda device")
     result = tensor.to("cpu", *given, **named)
-    return _marked(result, tensor) if to_cuda else _on_host(result)
+    return _on_device(result, tensor) if to_cuda else _on_host(result)
 
 
 class _Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
@@ -114,10 +114,10 @@ class _Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc, name-defin
         named.pop("pin_memory", None)
         if _is_cuda(place := named.get("device")):
             named["device"] = "cpu"
-            return _marked(function(*given, **named), given[0] if given else None)
+            return _on_device(function(*given, **named), given[0] if given else None)
         if torch.compiler.is_compiling():  # It cannot trace a look at a storage.
             return function(*given, **named)
-        if function == _DEVICE_OF and _is_marked(given[0]):
+        if function == _DEVICE_OF and _is_on_device(given[0]):
             return _DEVICE
         if function is torch.Tensor.type_as:
             return _moved(torch.Tensor.to, *given, *named.values())

@@ -9,7 +9,7 @@ import pytest
 
 import nvcc_plugin
 from nvcc_plugin import CudaError, CudaWarning
-from nvcc_plugin.kernels import conveyor
+from nvcc_plugin.kernels import ring_buffer
 
 MB = 1 << 20
 SIZES = [1, 1000, *(n * MB + off for n in (2, 4, 8, 10) for off in (-1, 0, 1)), 19 * MB + 7]
@@ -77,7 +77,7 @@ def cut_in(large, monkeypatch):
     """Makes a call, and sends signals once the first piece of its output has come back."""
 
     def call(signals, *, to_worker=False):
-        a, await_signals = np.zeros(20 * MB, "uint8"), conveyor._await_signals
+        a, await_signals = np.zeros(20 * MB, "uint8"), ring_buffer._await_signals
         worker = large.fill_and_mark(a, len(a), 1)
 
         def waiting(child, count):
@@ -85,7 +85,7 @@ def cut_in(large, monkeypatch):
                 os.kill(worker if to_worker else os.getpid(), signals.pop())
             await_signals(child, count)
 
-        monkeypatch.setattr(conveyor, "_await_signals", waiting)
+        monkeypatch.setattr(ring_buffer, "_await_signals", waiting)
         with pytest.raises((KeyboardInterrupt, CudaError, TimeoutError)) as raised:
             large.fill_and_mark(a, len(a), 2)
         shown = getattr(raised.value, "_render_traceback_", list)()

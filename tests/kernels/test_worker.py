@@ -31,7 +31,7 @@ def workers(parent):
     return [pid for pid in children.split() if Path(f"/proc/{pid}/comm").read_text() == "program\n"]
 
 
-def wardens():
+def reapers():
     for each in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             if b"tree.py" in (words := each.read_bytes()):
@@ -94,7 +94,7 @@ def test_a_fork_gets_a_worker_of_its_own(on_cpu_module):
         finally:
             os._exit(int(x[0]))
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 42
-    assert eventually(lambda: not any(os.fsencode(str(child)) in each for each in wardens()))
+    assert eventually(lambda: not any(os.fsencode(str(child)) in each for each in reapers()))
     on_cpu_module.fill[1, 1](x, 3)
     assert x[0] == 3
 

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from nvcc_plugin.cli.stand_ins.marks import read_marks
+from nvcc_plugin.cli.stand_ins.build_info import read_build_info
 from nvcc_plugin.cli.stand_ins.real_tools import hand_over, wants_a_gpu
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import MissingToolError
@@ -16,8 +16,8 @@ _TYPES = [f"-iex=macro define {name} ((uint3){name})" for name in ("threadIdx", 
 
 
 def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
-    marks = [mark for word in words if Path(word).is_file() for mark in read_marks(Path(word))]
-    is_for_a_gpu = any(mark.target == "gpu" for mark in marks) if marks else wants_a_gpu()
+    steps = [step for word in words if Path(word).is_file() for step in read_build_info(Path(word))]
+    is_for_a_gpu = any(step.target == "gpu" for step in steps) if steps else wants_a_gpu()
     name = tool if is_for_a_gpu else "gdb"
     if not (path := shutil.which(name, path=path_without_stand_ins())):
         cure = "It comes with the CUDA Toolkit." if is_for_a_gpu else "Try `apt install gdb`."
@@ -26,7 +26,7 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
         terminal.say(
             f"{tool}: kernels run on the CPU, so this is gdb. With no `cuda` commands, {_HOW}"
         )
-        if marks and not any("-G" in mark.flags for mark in marks):
+        if steps and not any("-G" in step.flags for step in steps):
             terminal.warn(
                 f"{tool}: build with -G, or the kernels' variables will be optimised away."
             )

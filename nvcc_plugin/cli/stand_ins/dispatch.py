@@ -36,7 +36,7 @@ _MODULES = {
     "cuda-gdb": "debugger",
     "nvidia-smi": "nvidia_smi",
     HOST_LINKER: "host_link",
-    EXPLAINER: "explanation",
+    EXPLAINER: "explainer",
 }
 
 

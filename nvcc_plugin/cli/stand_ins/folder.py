@@ -8,7 +8,7 @@ from pathlib import Path
 from nvcc_plugin.cache.location import CACHE_VARIABLE, beside_the_builds, unusable
 from nvcc_plugin.errors import CudaError
 from nvcc_plugin.files import digest_of, write_atomically
-from nvcc_plugin.toolchain.search import STAND_IN_MARK, path_without_stand_ins
+from nvcc_plugin.toolchain.search import STAND_IN_SIGNATURE, path_without_stand_ins
 
 TOOLS = (
     "nvcc",
@@ -27,19 +27,19 @@ LINKER = "link"
 HOST_LINKER = "ld"
 """g++ finds this on PATH. It is the real linker, unless that fails for want of CUDA's runtime."""
 
-CPU_SIGN = "nvcc_plugin_cpu_runtime"
+CPU_SYMBOL = "nvcc_plugin_cpu_runtime"
 """A symbol that the CPU target's objects need, and that only our own link defines."""
 
 _AFTER_THE_REAL_LINKER = f"""\
 real=$(set -f; IFS=:; for folder in $PATH; do
   [ -x "$folder/ld" ] || continue
-  {{ read -r _; read -r mark; }} 2>/dev/null < "$folder/ld"
-  [ "$mark" = "# {STAND_IN_MARK}" ] || {{ printf %s "$folder/ld"; break; }}
+  {{ read -r _; read -r second; }} 2>/dev/null < "$folder/ld"
+  [ "$second" = "# {STAND_IN_SIGNATURE}" ] || {{ printf %s "$folder/ld"; break; }}
 done)
 [ -n "$real" ] || {{ echo "ld: the system's linker was not found on PATH" >&2; exit 127; }}
 {{ errors=$("$real" "$@" 2>&1 >&3 3>&-); status=$?; }} 3>&1
 case $status:$errors in
-  [1-9]*:*{CPU_SIGN}* | [1-9]*:*" -lcu"*) ;;
+  [1-9]*:*{CPU_SYMBOL}* | [1-9]*:*" -lcu"*) ;;
   *) [ -z "$errors" ] || printf '%s\\n' "$errors" >&2; exit $status ;;
 esac
 printf '%s\\n' "$errors" | """
@@ -81,4 +81,4 @@ def _text(tool: str) -> bytes:
     )
     command = shlex.join([sys.executable, "-P", "-c", code, tool])
     lead = _AFTER_THE_REAL_LINKER if tool == HOST_LINKER else "exec "
-    return os.fsencode(f'#!/bin/sh\n# {STAND_IN_MARK}\n{lead}{command} "$@"\n')
+    return os.fsencode(f'#!/bin/sh\n# {STAND_IN_SIGNATURE}\n{lead}{command} "$@"\n')

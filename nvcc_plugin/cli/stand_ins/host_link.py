@@ -14,7 +14,7 @@ from nvcc_plugin.build.dependencies import link_inputs
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.cli.defaults import default_options
-from nvcc_plugin.cli.stand_ins.marks import read_marks
+from nvcc_plugin.cli.stand_ins.build_info import read_build_info
 from nvcc_plugin.cli.stand_ins.nvcc_for_cpu import build
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
 from nvcc_plugin.cli.stand_ins.real_tools import wants_a_gpu
@@ -39,7 +39,7 @@ def main(_tool: str, words: Sequence[str], terminal: Terminal) -> int:
     errors = sys.stdin.buffer.read()
     flags = Flags.parse(_as_nvcc_words(words))
     inputs = link_inputs(Path.cwd(), flags, ()).files
-    if not any(mark.target == "cpu" for name in inputs for mark in read_marks(Path(name))):
+    if not any(step.target == "cpu" for name in inputs for step in read_build_info(Path(name))):
         terminal.pass_on(errors, is_stderr=True)
         return FAILED
     if "-shared" in words:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from nvcc_plugin.build.dependencies import depfile_text, link_inputs, users_files
 from nvcc_plugin.build.flags import FILE, Flags
 from nvcc_plugin.cli.defaults import default_options
-from nvcc_plugin.cli.stand_ins import cmake, cpu_flags, mark_objects
-from nvcc_plugin.cli.stand_ins.marks import Mark, digests_of, read_marks
+from nvcc_plugin.cli.stand_ins import cmake, cpu_flags, info_objects
+from nvcc_plugin.cli.stand_ins.build_info import BuildStep, digests_of, read_build_info
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
 from nvcc_plugin.cli.stand_ins.outputs import made_by_a_tool, write_output
 from nvcc_plugin.cli.stand_ins.tool_line import note_no_effect
@@ -65,8 +65,8 @@ def link(target: Target, objects: Sequence[Object], request: BuildRequest) -> tu
         try:
             program = target.link(objects, request)
         except CompilerError as error:
-            raise CompilerError(mark_objects.without_our_warning(str(error))) from None
-    return program.binary, mark_objects.without_our_warning(program.log)
+            raise CompilerError(info_objects.without_our_warning(str(error))) from None
+    return program.binary, info_objects.without_our_warning(program.log)
 
 
 class _Job(NamedTuple):
@@ -87,10 +87,8 @@ class _Job(NamedTuple):
     def write_device_link(self) -> list[Path]:
         """Device code is ordinary code here, so the host's linker does this step's work later."""
         output = self._output("a_dlink.o")
-        mark = Mark("device link", "cpu", str(self.request.project.folder), [])
-        write_output(
-            output, mark_objects.mark_for_an_object([mark], self.compiler).path.read_bytes()
-        )
+        step = BuildStep("device link", "cpu", str(self.request.project.folder), [])
+        write_output(output, info_objects.for_an_object([step], self.compiler).path.read_bytes())
         return [output]
 
     def write_archive(self) -> list[Path]:
@@ -101,27 +99,29 @@ class _Job(NamedTuple):
                 self._write_object(each, member)
             archiver = shutil.which(f"{self.compiler.machine}-ar") or "ar"
             given = self.request.flags.values(FILE)
-            mark_objects.run_host_tool(archiver, "qcs", archive, *members, *given)
+            info_objects.run_host_tool(archiver, "qcs", archive, *members, *given)
         return [output]
 
     def write_program(self, target: Target, terminal: Terminal) -> list[Path]:
         output, flags = self._output("a.out"), self.request.flags
-        given = {name: read_marks(Path(name)) for name in flags.values(FILE)}
-        for name in (name for name, marks in given.items() if not marks):
+        given = {name: read_build_info(Path(name)) for name in flags.values(FILE)}
+        for name in (name for name, steps in given.items() if not steps):
             _refuse_if_built_for_a_gpu(name)
         # A build with checks compiles our objects anew, and takes the rest as they are.
-        ours = [name for name, marks in given.items() if marks and not name.endswith(".a")]
+        ours = [name for name, steps in given.items() if steps and not name.endswith(".a")]
         rest = Flags(tuple(f for f in flags.items if f.name != FILE or f.value not in ours))
-        marks = [self._mark(each) for each in self.objects]
+        steps = [self._step(each) for each in self.objects]
         folder = self.request.project.folder
         linked = [
             name for name in link_inputs(folder, rest, ()).files if name.endswith((".o", ".a"))
         ]
-        marks.append(Mark("link", "cpu", str(folder), rest.words, "", digests_of(linked, folder)))
-        own_files = [*given, *(name for name in linked if read_marks(folder / name))]
+        steps.append(
+            BuildStep("link", "cpu", str(folder), rest.words, "", digests_of(linked, folder))
+        )
+        own_files = [*given, *(name for name in linked if read_build_info(folder / name))]
         every = [*(each.path for each in self.objects), *(folder / name for name in own_files)]
-        mark = mark_objects.mark_for_a_program(marks, self.compiler, every)
-        binary, log = link(target, [*self.objects, mark], self.request)
+        info = info_objects.for_a_program(steps, self.compiler, every)
+        binary, log = link(target, [*self.objects, info], self.request)
         building.show_warnings(log, self.request, terminal)
         write_output(output, binary.read_bytes(), is_program=True)
         self._write_dependencies(self.objects, output)
@@ -138,16 +138,16 @@ class _Job(NamedTuple):
         folder = self.request.project.folder
         return users_files(compiled.files_read, folder, self.compiler.include_dirs)
 
-    def _mark(self, compiled: Object) -> Mark:
+    def _step(self, compiled: Object) -> BuildStep:
         folder, flags = self.request.project.folder, self.request.flags.words
         digests = digests_of(self._users_files(compiled), folder)
-        return Mark("compile", "cpu", str(folder), flags, str(compiled.source), digests)
+        return BuildStep("compile", "cpu", str(folder), flags, str(compiled.source), digests)
 
     def _write_object(self, compiled: Object, output: Path) -> None:
-        mark = mark_objects.mark_for_an_object([self._mark(compiled)], self.compiler)
+        info = info_objects.for_an_object([self._step(compiled)], self.compiler)
         with made_by_a_tool(output) as scratch:
-            parts = (compiled.path, mark.path)
-            mark_objects.run_host_tool(self.compiler.path, "-r", "-nostdlib", *parts, "-o", scratch)
+            parts = (compiled.path, info.path)
+            info_objects.run_host_tool(self.compiler.path, "-r", "-nostdlib", *parts, "-o", scratch)
 
     def _write_dependencies(self, objects: Sequence[Object], output: Path) -> None:
         flags = self.line.flags

@@ -13,8 +13,8 @@ from nvcc_plugin.build.explanation import slip_behind
 from nvcc_plugin.build.flags import Flags, path_flag
 from nvcc_plugin.build.hints import hints_for
 from nvcc_plugin.cli.defaults import default_options
-from nvcc_plugin.cli.stand_ins.mark_objects import mark_for_a_program
-from nvcc_plugin.cli.stand_ins.marks import Mark
+from nvcc_plugin.cli.stand_ins.build_info import BuildStep
+from nvcc_plugin.cli.stand_ins.info_objects import for_a_program
 from nvcc_plugin.cli.stand_ins.nvcc_line import NvccLine
 from nvcc_plugin.cli.stand_ins.outputs import write_output
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
@@ -70,10 +70,10 @@ class _Job(NamedTuple):
         compiler, flags = self.prepared.compiler, self.line.flags
         if compiler.is_plain or self.line.phase != "link" or flags.last("-cudart") == "none":
             return self._nvcc(), []
-        mark = Mark("link", "gpu", str(self.line.sources.folder), [])
+        step = BuildStep("link", "gpu", str(self.line.sources.folder), [])
         if not (guard := build_guard(compiler)):
             return self._nvcc(), [unguarded_notice("built")]
-        objects = (guard.object_file, mark_for_a_program([mark], compiler.host).path)
+        objects = (guard.object_file, for_a_program([step], compiler.host).path)
         # As files, -x would have them compiled.
         guarding = [*(f'"{self.scratch.plain(each)}"' for each in objects), guard.linker_options]
         done = self._nvcc([word for each in guarding for word in ("-Xlinker", each)])

@@ -5,9 +5,9 @@ import shlex
 import signal
 from collections.abc import Sequence
 
+from nvcc_plugin.cli.stand_ins.attached import attached_runner, tell, verdict_on
 from nvcc_plugin.cli.stand_ins.real_tools import answer, hand_over
 from nvcc_plugin.cli.stand_ins.tool_line import ToolLine
-from nvcc_plugin.cli.stand_ins.watching import attached_runner, tell, verdict_on
 from nvcc_plugin.cli.terminal import Terminal, as_a_shell_reports
 from nvcc_plugin.display import activity
 from nvcc_plugin.inspection import tools
@@ -29,7 +29,7 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
     if tool == "nvprof":
         line = ToolLine.read(tool, words)
         real = find_tool(tool)
-        if real and line.is_for_a_gpu and (not line.marks or _nvprof_supports_the_gpus()):
+        if real and line.is_for_a_gpu and (not line.build_steps or _nvprof_supports_the_gpus()):
             return hand_over(tool, real, words)
         return _time(line, terminal)
     subcommand, *rest = words or ["--help"]
@@ -51,15 +51,15 @@ def _time(line: ToolLine, terminal: Terminal) -> int:
         terminal.say(f"usage: nvprof [{_TRACE}] [--csv] [-u UNIT] [--log-file FILE] PROGRAM...")
         terminal.say("This is nvcc-plugin's stand-in. It times each kernel and each kind of copy.")
         return 0
-    program, marks = line.program, line.marks
+    program, steps = line.program, line.build_steps
     on_gpu = line.is_for_a_gpu
     line.note_ignored(_HONOURED, "in this stand-in" if on_gpu else "on the CPU", terminal)
-    with attached_runner(program, line.command, marks) as runner:
+    with attached_runner(program, line.command, steps) as runner:
         environment = timing_environment(
             "trace" if line.has(_TRACE) or line.tool == "nsys" else "transfers"
         )
         run = runner.run(environment=environment)
-    tell(verdict_on(run, program, marks), terminal)
+    tell(verdict_on(run, program, steps), terminal)
     if run.returncode == -signal.SIGPIPE:
         return as_a_shell_reports(run.returncode)
     device = "GPU" if on_gpu else "CPU"
@@ -67,7 +67,7 @@ def _time(line: ToolLine, terminal: Terminal) -> int:
     notes = list(activity.notes(totals, device))
     if run.returncode == -signal.SIGKILL:
         notes.append("The program was killed before it could tell all, so this is incomplete.")
-    if not totals and not marks:
+    if not totals and not steps:
         text = (
             f"{line.tool}: nothing was timed. It sees only programs that the nvcc stand-in built."
         )

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from nvcc_plugin.cli.stand_ins.marks import Mark, read_marks
+from nvcc_plugin.cli.stand_ins.build_info import BuildStep, read_build_info
 from nvcc_plugin.cli.stand_ins.outputs import write_output
 from nvcc_plugin.cli.stand_ins.real_tools import wants_a_gpu
 from nvcc_plugin.cli.terminal import Terminal
@@ -65,14 +65,14 @@ class ToolLine:
         return path
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def build_steps(self) -> list[BuildStep]:
         path = _find(self.command[0]) if self.command else None
-        return read_marks(path) if path else []
+        return read_build_info(path) if path else []
 
     @property
     def is_for_a_gpu(self) -> bool:
         """A program that the nvcc stand-in built says so itself."""
-        targets = {mark.target for mark in self.marks}
+        targets = {step.target for step in self.build_steps}
         return "gpu" in targets if targets else wants_a_gpu()
 
     def value(self, *names: str) -> str | None:

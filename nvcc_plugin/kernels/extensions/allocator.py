@@ -27,13 +27,13 @@ class Allocator:
         if failure:
             raise failure from None
 
-    def _run(self, errand: int, number: int) -> int:
+    def _run(self, service: int, number: int) -> int:
         try:
-            if errand == _ALLOCATE:
+            if service == _ALLOCATE:
                 memory = new_bytes(number, self.gpu)
                 self._in_use[address := int(memory.data_ptr())] = memory
                 return address
-            if errand == _RELEASE:
+            if service == _RELEASE:
                 del self._in_use[number]
             elif self.keeps_results:
                 self.handed_over[number] = self._in_use[number]

@@ -5,7 +5,7 @@ from typing import Any
 
 from nvcc_plugin.kernels.extensions.extension import Extension
 from nvcc_plugin.kernels.extensions.functions import Overload, TensorFunction
-from nvcc_plugin.kernels.extensions.lacks import LackError
+from nvcc_plugin.kernels.extensions.unsupported import UnsupportedError
 from nvcc_plugin.kernels.extensions.wire import pytorch
 
 _FOR_ANY_DEVICE = "CompositeImplicitAutograd"
@@ -27,7 +27,9 @@ def register(extension: Extension) -> None:
         if listed:
             overload = Overload.of(extension, short.strip(), *listed)
             if key not in ("", *_KEYS) or not overload.can_be_called:
-                raise LackError(f"the dispatch key or the types of `{name}` ({key or 'any'})")
+                raise UnsupportedError(
+                    f"the dispatch key or the types of `{name}` ({key or 'any'})"
+                )
             kernels.setdefault(name, {})[key or _FOR_ANY_DEVICE] = overload
         if kind != "implementation":
             schemas[name] = f"{short}({parameters}" if bracket else str(overload)

@@ -1,4 +1,5 @@
-// How server.cpp gets its requests and returns its answers. kernels/conveyor.py is the other end.
+// How server.cpp gets its requests and returns its answers. kernels/ring_buffer.py is the other
+// end.
 //
 // The program ends quietly when the other end has closed.
 #pragma once
@@ -14,17 +15,17 @@ namespace glue {
 
 class Channel {
  public:
-  // Takes over standard input, so that the user's code cannot read a request. With no conveyor,
+  // Takes over standard input, so that the user's code cannot read a request. With no ring buffer,
   // that is a file to replay.
-  explicit Channel(const char* conveyor) {
+  explicit Channel(const char* ring_buffer) {
     const int channel = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     requests_ = fdopen(channel, "r");
-    if (!conveyor) return;
+    if (!ring_buffer) return;
     replies_ = fdopen(channel, "w");
     static char unsent[32 << 10];  // So that a small answer goes in one piece.
     setvbuf(replies_, unsent, _IOFBF, sizeof unsent);
-    const int file = open(conveyor, O_RDWR);
+    const int file = open(ring_buffer, O_RDWR);
     void* slots = mmap(nullptr, kSlots * kSlotBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (slots == MAP_FAILED) {
       perror("The worker cannot share memory with Python");
@@ -49,10 +50,10 @@ class Channel {
   // Calls take(offset, piece, bytes) for each piece.
   template <class Take>
   void receive_array(size_t total, Take take) {
-    const bool is_conveyed = total > kSlotBytes && !is_replay();
+    const bool uses_slots = total > kSlotBytes && !is_replay();
     for (size_t done = 0; done < total; done += kSlotBytes) {
       const size_t bytes = piece_bytes(done, total);
-      if (is_conveyed) {
+      if (uses_slots) {
         await_signal();
         take(done, slot_for(done), bytes);
         send_signal();

@@ -1,8 +1,8 @@
 // Has the compiler describe a module's kernels, functions and variables, and give their addresses.
 //
-// kernels/glue.py writes the lines that use this. A Description is plain data with a mark, which
-// kernels/signature.py finds in the built file without running it. Names here are long, since the
-// user's -D flags apply to this file too.
+// kernels/glue.py writes the lines that use this. A Description is plain data with a magic number,
+// which kernels/signature.py finds in the built file without running it. Names here are long, since
+// the user's -D flags apply to this file too.
 #pragma once
 #pragma GCC system_header
 
@@ -23,7 +23,7 @@ namespace glue {
 // A variable's type, or those of a function's result and parameters, each before its fields.
 template <size_t kCount>
 struct Description {
-  Word mark[2];
+  Word magic_number[2];
   Word entry_number;
   Word node_count;
   Node nodes[kCount];
@@ -50,7 +50,7 @@ constexpr size_t list_all(Node* nodes) {
 }
 
 template <size_t kNameCount, class... Values>
-constexpr auto marked(Word number) {
+constexpr auto description_of(Word number) {
   constexpr size_t kCount = list_all<kNameCount, Values...>(nullptr);
   Description<kCount> description = {{0x756c702d6363766e, 0x65707974206e6967}, number, kCount, {}};
   list_all<kNameCount, Values...>(description.nodes);
@@ -59,18 +59,18 @@ constexpr auto marked(Word number) {
 
 template <size_t kNameCount, class Result, class... Parameters>
 constexpr auto describe(Word number, Result (*)(Parameters...)) {
-  return marked<kNameCount, Passed<Result>, Passed<Parameters>...>(number);
+  return description_of<kNameCount, Passed<Result>, Passed<Parameters>...>(number);
 }
 
 template <size_t kNameCount, class Result, class... Parameters>
 constexpr auto describe(Word number, Result (*)(Parameters..., ...)) {
-  return marked<0, Stored<Unlisted>>(number);
+  return description_of<0, Stored<Unlisted>>(number);
 }
 
 // nvcc gives a __managed__ variable's type only as a reference.
 template <size_t kNameCount, class Reference>
 constexpr auto describe_variable(Word number) {
-  return marked<kNameCount, Stored<std::remove_reference_t<Reference>>>(number);
+  return description_of<kNameCount, Stored<std::remove_reference_t<Reference>>>(number);
 }
 
 // An instance's symbol holds the kernel's own, which tells it from other instances and overloads.

@@ -129,7 +129,7 @@ void serve() {
   give_back_arguments();
   for (auto& storage : results) {
     if (storage->owner != Storage::pytorch) continue;
-    at::setting.allocator(at::Errand::hand_over, int64_t(storage->start));
+    at::setting.allocator(at::Service::hand_over, int64_t(storage->start));
     storage.reset();
   }
   at::setting.allocator = nullptr;

@@ -119,7 +119,7 @@ Storage::Storage(size_t bytes, bool is_on_device) : bytes(bytes), is_on_device(i
   if (!bytes) return;
   owner = !is_on_device ? heap : setting.allocator ? pytorch : runtime;
   if (owner == heap) start = static_cast<char*>(aligned_alloc(64, (bytes + 63) / 64 * 64));
-  if (owner == pytorch) start = setting.allocator(Errand::allocate, bytes);
+  if (owner == pytorch) start = setting.allocator(Service::allocate, bytes);
   if (owner == runtime && cudaMalloc(&start, bytes) != cudaSuccess) cudaGetLastError();
   if (!start) fail("OutOfMemoryError", str("Out of memory. Tried to allocate ", bytes, " bytes."));
 }
@@ -127,7 +127,7 @@ Storage::Storage(size_t bytes, bool is_on_device) : bytes(bytes), is_on_device(i
 Storage::~Storage() {
   if (owner == heap) free(start);
   if (owner == runtime) cudaFree(start);
-  if (owner == pytorch && setting.allocator) setting.allocator(Errand::release, int64_t(start));
+  if (owner == pytorch && setting.allocator) setting.allocator(Service::release, int64_t(start));
 }
 
 void transfer(void* to, const void* from, size_t bytes) {

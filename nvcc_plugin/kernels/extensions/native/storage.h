@@ -8,8 +8,8 @@
 namespace at {
 
 // On a GPU, Python keeps the memory in tensors of PyTorch's. See ../allocator.py.
-enum class Errand : int64_t { allocate, release, hand_over };
-using Allocator = char* (*)(Errand errand, int64_t bytes_or_address);
+enum class Service : int64_t { allocate, release, hand_over };
+using Allocator = char* (*)(Service service, int64_t bytes_or_address);
 
 struct Setting {
   Allocator allocator;  // Null where memory comes from cudaMalloc, and between calls.

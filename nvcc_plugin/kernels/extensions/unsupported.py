@@ -23,16 +23,16 @@ _MOST_NAMED = 5
 _QUOTED = re.compile(r"[‘'\"`]([^‘’'\"`]+)[’'\"`]")  # noqa: RUF001
 
 
-class LackError(BuildError):
+class UnsupportedError(BuildError):
     """PyTorch's own headers may well build it."""
 
-    def __init__(self, lacked: str, message: str = "") -> None:
-        super().__init__(message or _refusal(lacked))
-        self.lacked = lacked
+    def __init__(self, feature: str, message: str = "") -> None:
+        super().__init__(message or _refusal(feature))
+        self.feature = feature
 
 
 @contextmanager
-def naming_what_is_lacked() -> Iterator[None]:
+def naming_what_is_unsupported() -> Iterator[None]:
     try:
         yield
     except BuildError as error:
@@ -45,17 +45,17 @@ def naming_what_is_lacked() -> Iterator[None]:
             if _ABSENT.search(each[2]):
                 places.setdefault(_named(each[2]), f" ({each[1]})" if each[1] else "")
         if places:
-            lacked = listed([*map("".join, places.items())][:_MOST_NAMED])
-            raise LackError(lacked, f"{_refusal(lacked)}\n{error}") from None
+            feature = listed([*map("".join, places.items())][:_MOST_NAMED])
+            raise UnsupportedError(feature, f"{_refusal(feature)}\n{error}") from None
         if errors:
             hint = "Hint: if PyTorch accepts this, nvcc-plugin's thin headers lack that overload."
-            raise LackError(f"what {errors[0][1]} uses", f"{error}\n{hint}") from None
+            raise UnsupportedError(f"what {errors[0][1]} uses", f"{error}\n{hint}") from None
         raise
 
 
-def _refusal(lacked: str) -> str:
+def _refusal(feature: str) -> str:
     return (
-        f"nvcc-plugin's PyTorch headers lack {lacked}. If PyTorch has it, do that step in Python, "
+        f"nvcc-plugin's PyTorch headers lack {feature}. If PyTorch has it, do that step in Python, "
         "or use a machine with a GPU, where load_inline and load turn to PyTorch's own headers."
     )
 

@@ -1,7 +1,7 @@
 """What the nvcc stand-in writes into the files that it makes, so that each can be moved or copied.
 
-A mark is a line of JSON in a section of its own, which the linker gathers from every object. From
-a program's marks, the other stand-ins know its target, and can build it again with checks.
+Each step of a build is a line of JSON in a section that the linker gathers from every object. From
+this build info, the other stand-ins know a program's target, and can build it again with checks.
 """
 
 import json
@@ -18,10 +18,11 @@ from nvcc_plugin.results.run import TargetName
 VERSION = 1
 
 _LEAD = "nvcc-plugin mark "
-_MARK = re.compile(rf"{_LEAD}(\d+) (\{{.*?\}})\0".encode())
+"""This and the fields of `BuildStep` are a stored format."""
+_RECORD = re.compile(rf"{_LEAD}(\d+) (\{{.*?\}})\0".encode())
 
 
-class Mark(NamedTuple):
+class BuildStep(NamedTuple):
     step: Literal["compile", "device link", "link"]
     target: TargetName
     folder: str
@@ -40,9 +41,9 @@ def digests_of(files: Iterable[str], folder: Path) -> dict[str, str]:
     return {shown_path(name, folder): file_digest(folder / name) for name in files}
 
 
-def as_source(marks: Sequence[Mark]) -> str:
-    """C or C++ whose object holds the marks."""
-    texts = (f"{_LEAD}{VERSION} {json.dumps(mark._asdict())}" for mark in marks)
+def as_source(steps: Sequence[BuildStep]) -> str:
+    """C or C++ whose object holds the steps."""
+    texts = (f"{_LEAD}{VERSION} {json.dumps(step._asdict())}" for step in steps)
     return section(".nvcc_plugin", *texts)
 
 
@@ -53,7 +54,7 @@ def section(name: str, *texts: str) -> str:
     return f"__asm__({json.dumps(chr(10).join([*lines, '.popsection']))});\n"
 
 
-def read_marks(path: Path) -> list[Mark]:
+def read_build_info(path: Path) -> list[BuildStep]:
     """Those of an object, a library or a program. Any other file has none."""
     try:
         with path.open("rb") as file:
@@ -61,7 +62,7 @@ def read_marks(path: Path) -> list[Mark]:
             data += file.read() if data in (b"\x7fELF", b"!<ar") else b""
     except OSError:
         return []
-    found = _MARK.findall(data)
+    found = _RECORD.findall(data)
     if any(int(version) > VERSION for version, _ in found):
         raise UsageError(f"{path} was built by a newer nvcc-plugin. Build it again.")
-    return [Mark(**json.loads(text)) for _, text in found]
+    return [BuildStep(**json.loads(text)) for _, text in found]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.cache.location import beside_the_builds
-from nvcc_plugin.cli.stand_ins.marks import Mark
+from nvcc_plugin.cli.stand_ins.build_info import BuildStep
 from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.console import Console
 from nvcc_plugin.diagnosis.subject import Platform, Subject
@@ -21,16 +21,16 @@ from nvcc_plugin.targets.placement import place
 
 @contextmanager
 def attached_runner(
-    binary: Path, command: Sequence[str], marks: Sequence[Mark]
+    binary: Path, command: Sequence[str], steps: Sequence[BuildStep]
 ) -> Iterator[Runner]:
     options = RunOptions(args=tuple(command[1:]))
     with run_folder(beside_the_builds("runs")) as folder:
-        project = _project_of(marks)
+        project = _project_of(steps)
         yield Runner(binary, project, folder, options, Console(), attached_as=command[0])
 
 
-def verdict_on(run: Run, binary: Path, marks: Sequence[Mark]) -> Verdict:
-    return diagnose([run], Subject(binary, _project_of(marks), _platform(run, marks)))
+def verdict_on(run: Run, binary: Path, steps: Sequence[BuildStep]) -> Verdict:
+    return diagnose([run], Subject(binary, _project_of(steps), _platform(run, steps)))
 
 
 def tell(verdict: Verdict, terminal: Terminal) -> None:
@@ -38,17 +38,17 @@ def tell(verdict: Verdict, terminal: Terminal) -> None:
         terminal.warn("\n".join(["", *messages]))  # The program may not have ended its last line.
 
 
-def _project_of(marks: Sequence[Mark]) -> Project:
+def _project_of(steps: Sequence[BuildStep]) -> Project:
     """The sources that are still as they were compiled, whose lines can therefore be quoted."""
-    current = [mark for mark in marks if mark.source and not mark.changed_files]
-    sources = [Path(mark.folder, mark.source) for mark in current]
+    current = [step for step in steps if step.source and not step.changed_files]
+    sources = [Path(step.folder, step.source) for step in current]
     folders = [Path(m.folder, name) for m in current for name in Flags.parse(m.flags).values("-I")]
-    return scan(Path(marks[0].folder) if marks else Path.cwd(), sources, folders)
+    return scan(Path(steps[0].folder) if steps else Path.cwd(), sources, folders)
 
 
-def _platform(run: Run, marks: Sequence[Mark]) -> Platform:
+def _platform(run: Run, steps: Sequence[BuildStep]) -> Platform:
     """The causes of a GPU's errors may lie in its driver, which takes a while to ask."""
-    is_simulated = any(mark.target == "cpu" for mark in marks)
+    is_simulated = any(step.target == "cpu" for step in steps)
     if not is_simulated and any(event["event"].endswith("_failed") for event in run.events):
         with suppress(CudaError):
             return place(BuildOptions(target="gpu")).platform

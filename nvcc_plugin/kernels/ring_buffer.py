@@ -17,9 +17,9 @@ _SLOTS = 4
 _SIGNAL = (b"\0",)
 
 
-class Conveyor:
+class RingBuffer:
     def __init__(self) -> None:
-        self._descriptor = os.memfd_create("conveyor")
+        self._descriptor = os.memfd_create("ring_buffer")
         os.ftruncate(self._descriptor, _SLOTS * _SLOT_BYTES)
         self._slots = memoryview(mmap.mmap(self._descriptor, 0))
         self.path = f"/proc/{os.getpid()}/fd/{self._descriptor}"

@@ -1,4 +1,4 @@
-"""Makes the small objects that carry marks."""
+"""Makes the small objects that carry the build info."""
 
 import os
 import re
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nvcc_plugin import cache, process
-from nvcc_plugin.cli.stand_ins import marks
-from nvcc_plugin.cli.stand_ins.folder import CPU_SIGN, EXPLAINER, helper_script
+from nvcc_plugin.cli.stand_ins import build_info
+from nvcc_plugin.cli.stand_ins.folder import CPU_SYMBOL, EXPLAINER, helper_script
 from nvcc_plugin.errors import BuildError
 from nvcc_plugin.files import digest_of
 from nvcc_plugin.targets.protocol import Object
@@ -30,23 +30,23 @@ _NOT_OUR_LINKER = (
 )
 
 
-def mark_for_an_object(found: Sequence[marks.Mark], compiler: HostCompiler) -> Object:
-    """A link that no stand-in sees stops at the sign, and prints the warning attached to it."""
-    sign = f'extern "C" char {CPU_SIGN};\n'
-    sign += f"__attribute__((used)) static char* const sign = &{CPU_SIGN};\n"
-    warning = marks.section(f".gnu.warning.{CPU_SIGN}", _NOT_OUR_LINKER)
-    return _compiled(marks.as_source(found) + sign + warning, compiler)
+def for_an_object(steps: Sequence[build_info.BuildStep], compiler: HostCompiler) -> Object:
+    """A link that no stand-in sees stops at CPU_SYMBOL, and prints the warning attached to it."""
+    reference = f'extern "C" char {CPU_SYMBOL};\n'
+    reference += f"__attribute__((used)) static char* const reference = &{CPU_SYMBOL};\n"
+    warning = build_info.section(f".gnu.warning.{CPU_SYMBOL}", _NOT_OUR_LINKER)
+    return _compiled(build_info.as_source(steps) + reference + warning, compiler)
 
 
-def mark_for_a_program(
-    found: Sequence[marks.Mark], compiler: HostCompiler, cpu_objects: Sequence[Path] = ()
+def for_a_program(
+    steps: Sequence[build_info.BuildStep], compiler: HostCompiler, cpu_objects: Sequence[Path] = ()
 ) -> Object:
     """If any of `cpu_objects` reads a clock, the program will say whose times it gives."""
     path = "".join(f"\\{byte:03o}" for byte in os.fsencode(helper_script(EXPLAINER)))
     code = f'extern "C" const char* nvcc_plugin_explainer() {{ return "{path}"; }}\n'
     if _reads_a_clock(cpu_objects, compiler):
         code += f'extern "C" const char* nvcc_plugin_last_note() {{ return "{_OWN_TIMES}"; }}\n'
-    return _compiled(f"{marks.as_source(found)}{code}char {CPU_SIGN};\n", compiler)
+    return _compiled(f"{build_info.as_source(steps)}{code}char {CPU_SYMBOL};\n", compiler)
 
 
 def without_our_warning(log: str) -> str:
@@ -68,9 +68,9 @@ def _reads_a_clock(objects: Sequence[Path], compiler: HostCompiler) -> bool:
 
 def _compiled(code: str, compiler: HostCompiler) -> Object:
     def make(folder: Path) -> cache.Made:
-        (folder / "mark.cpp").write_text(code)
-        run_host_tool(compiler.path, "-fPIC", "-c", folder / "mark.cpp", "-o", folder / "mark.o")
+        (folder / "info.cpp").write_text(code)
+        run_host_tool(compiler.path, "-fPIC", "-c", folder / "info.cpp", "-o", folder / "info.o")
         return cache.Made()
 
-    entry = cache.fetch(["mark", compiler.identity, digest_of(code.encode())], make)
-    return Object(Path("nvcc-plugin's mark"), entry.folder / "mark.o", entry.digest)
+    entry = cache.fetch(["build info", compiler.identity, digest_of(code.encode())], make)
+    return Object(Path("nvcc-plugin's build info"), entry.folder / "info.o", entry.digest)
