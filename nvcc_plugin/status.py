@@ -9,7 +9,7 @@ from nvcc_plugin.display.quantities import file_size
 from nvcc_plugin.errors import CudaError
 from nvcc_plugin.inspection.tools import PURPOSES_AND_CURES, locate
 from nvcc_plugin.options import BuildOptions
-from nvcc_plugin.targets.placement import place, wants_a_gpu
+from nvcc_plugin.targets.placement import choose_target, wants_a_gpu
 from nvcc_plugin.toolchain.architecture import choose_codes
 from nvcc_plugin.toolchain.gpus import Machine, how_to_get_a_gpu, probe_machine
 from nvcc_plugin.toolchain.host import find_host_compiler
@@ -58,7 +58,7 @@ def _lines(text: str, width: int) -> Iterator[str]:
 
 def _placement(options: BuildOptions) -> str:
     try:
-        target = place(options)
+        target = choose_target(options)
     except CudaError as error:
         return f"nothing yet. {error}"
     is_simulated, machine, nvcc = target.platform

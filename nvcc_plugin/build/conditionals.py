@@ -12,8 +12,8 @@ from typing import NamedTuple
 from nvcc_plugin import cache, process
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.errors import MissingToolError
-from nvcc_plugin.source.outline import MAIN, Include
 from nvcc_plugin.source.project import Project, SourceFile
+from nvcc_plugin.source.survey import MAIN, Include
 from nvcc_plugin.toolchain.gpus import probe_machine
 from nvcc_plugin.toolchain.host import TOOL_ENVIRONMENT, find_host_compiler
 from nvcc_plugin.toolchain.nvcc import find_nvcc
@@ -31,9 +31,9 @@ class Contents(NamedTuple):
 
 def contents_of(project: Project, source: Path, flags: Flags) -> Contents:
     files = project.reached_from(source)
-    has_main = any(file.outline.defines_main for file in files)
+    has_main = any(file.survey.defines_main for file in files)
     included = frozenset(file.path for file in files[1:]).intersection(project.sources)
-    has_conditions = any(str(line).startswith("#if") for f in files for line in f.outline.skeleton)
+    has_conditions = any(str(line).startswith("#if") for f in files for line in f.survey.skeleton)
     if has_conditions and (has_main or included):
         is_cuda = source.suffix.lower() == ".cu" or flags.last("-x") == "cu"
         macros = [*(_nvccs_macros() if is_cuda else ()), *flags.macros]
@@ -74,7 +74,7 @@ def _preprocessed(
 
     texts = [
         "\n".join(
-            [f"reached_{number}", *(spelled(line, file) for line in file.outline.skeleton), ""]
+            [f"reached_{number}", *(spelled(line, file) for line in file.survey.skeleton), ""]
         )
         for number, file in enumerate(files)
     ]

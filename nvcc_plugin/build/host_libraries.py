@@ -11,7 +11,7 @@ from nvcc_plugin.toolchain.facts import Facts, remembered
 
 
 def with_host_libraries(flags: Flags, project: Project) -> Flags:
-    uses_openmp = any(file.outline.uses_openmp for file in project.files.values())
+    uses_openmp = any(file.survey.uses_openmp for file in project.files.values())
     if uses_openmp and "-fopenmp" not in flags.values("-Xcompiler"):
         flags = flags.plus("-Xcompiler", "-fopenmp")
     # With -ccbin mpicxx, or -lmpi, the user has chosen an MPI already.

@@ -34,7 +34,7 @@ class _Word(NamedTuple):
 
 
 def find_slip(source: str, line: int, message: str, from_caret: str | None) -> Slip | None:
-    """`line` and `message` are the first error's, and `from_caret` is its line from the caret on."""
+    """`line` and `message` are the first error's, and `from_caret` is the rest of that line."""
     words = list(_words(source))
     launch = _launch_without_chevrons(words)
     if launch and launch.line == line:

@@ -6,7 +6,7 @@ from nvcc_plugin.display import element_map, hot_lines, kernel_table, warp_map
 from nvcc_plugin.display.document import (
     Beside,
     Block,
-    Code,
+    CodeSpan,
     Fold,
     Heading,
     Muted,
@@ -118,6 +118,6 @@ def _request(request: WarpRequest, allowance: _Allowance) -> Iterator[Block]:
     who = Muted(f" ({where}warp {request.warp} of block {block})")
     yield Heading((f"The costliest {request.space} access", who), 3)
     if request.place and request.place.text:
-        yield Paragraph(Code(request.place.text.strip(), "cuda"))
+        yield Paragraph(CodeSpan(request.place.text.strip(), "cuda"))
     caption = prose(" ".join(request.facts))
     yield allowance.picture(warp_map.draw(request), caption, warp_map.WIDTH)

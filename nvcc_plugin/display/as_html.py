@@ -15,7 +15,7 @@ from nvcc_plugin.display.document import (
     Bar,
     Beside,
     Block,
-    Code,
+    CodeSpan,
     Column,
     Fold,
     Heading,
@@ -146,7 +146,7 @@ def _span(span: Span, wraps: bool) -> str:
             return f"<b>{_words(text)}</b>"
         case Muted(text):
             return _tag("span", _MUTED, _words(text))
-        case Code(text, language):
+        case CodeSpan(text, language):
             keeps_lines = not wraps or language == "plain" or (span.is_quoted and len(text) < 40)
             style = f"{_CODE};white-space:{'pre' if keeps_lines else 'pre-wrap'}"
             if span.is_quoted:

@@ -8,7 +8,7 @@ from nvcc_plugin.display.document import (
     Bar,
     Beside,
     Block,
-    Code,
+    CodeSpan,
     Column,
     Fold,
     Heading,
@@ -53,7 +53,7 @@ def plain(text: Text) -> str:
 def _span(span: Span) -> str:
     if isinstance(span, str):
         return span
-    if isinstance(span, Code) and span.is_quoted:
+    if isinstance(span, CodeSpan) and span.is_quoted:
         return f"`{span.text}`"
     return span.label if isinstance(span, Bar) else span.text.expandtabs(4)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from nvcc_plugin.display import kernel_table
 from nvcc_plugin.display.document import (
     Block,
-    Code,
+    CodeSpan,
     Column,
     Fold,
     Heading,
@@ -81,8 +81,8 @@ def _functions(passages: Sequence[Passage], title: str) -> Iterator[Block]:
             lines = passage.code.split("\n")
             shown = lines[:room]
             if shown:
-                code = Code("\n".join(shown), "assembly")
-                rows.append(Row([_line(passage), Code(passage.text.strip(), "cuda"), code]))
+                code = CodeSpan("\n".join(shown), "assembly")
+                rows.append(Row([_line(passage), CodeSpan(passage.text.strip(), "cuda"), code]))
             room, hidden = room - len(shown), hidden + len(lines) - len(shown)
         if rows and len(functions) == 1:
             yield Heading(kernel_table.name(name), 2)

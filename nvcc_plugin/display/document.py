@@ -18,7 +18,7 @@ class Muted:
 
 
 @dataclass(frozen=True)
-class Code:
+class CodeSpan:
     text: str
     language: Language | None = None
     """With one, the code takes whole lines."""
@@ -35,7 +35,7 @@ class Bar:
     alarming: bool = False
 
 
-Span = str | Strong | Muted | Code | Bar
+Span = str | Strong | Muted | CodeSpan | Bar
 Text = Span | tuple[Span, ...]
 
 

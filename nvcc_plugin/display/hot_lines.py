@@ -7,7 +7,7 @@ from pathlib import PurePath
 from nvcc_plugin.display.document import (
     Bar,
     Block,
-    Code,
+    CodeSpan,
     Column,
     Heading,
     Muted,
@@ -60,7 +60,7 @@ def blocks(
             else:
                 rows.append(_bare_row(str(number), source[number - 1]))
         if not is_cell(file):
-            yield Heading(Code(_file_name(file)), 3)
+            yield Heading(CodeSpan(_file_name(file)), 3)
         yield Table(_COLUMNS, rows, ruled=False)
 
 
@@ -116,7 +116,7 @@ def _end(number: int, source: Sequence[str]) -> int:
 
 
 def _bare_row(label: str, text: str) -> Row:
-    return Row([Muted(label), Code(text, "cuda"), *[""] * (len(_COLUMNS) - 2)])
+    return Row([Muted(label), CodeSpan(text, "cuda"), *[""] * (len(_COLUMNS) - 2)])
 
 
 def _row(line: LineProfile, all_samples: float, faulted: bool) -> Row:
@@ -128,7 +128,7 @@ def _row(line: LineProfile, all_samples: float, faulted: bool) -> Row:
     traffic = (line.global_sectors or 0) * SECTOR_BYTES
     cells: list[Text] = [
         Muted(str(line.line)),
-        Code(line.text, "cuda"),
+        CodeSpan(line.text, "cuda"),
         Bar(percent(100 * share), share, is_hot) if share >= 0.005 else "",
         metric(traffic or None, "B"),
         _stressed(per_request, faulted and line.global_sectors != line.ideal_global_sectors),

@@ -8,7 +8,7 @@ from nvcc_plugin.display.document import (
     Bar,
     Beside,
     Block,
-    Code,
+    CodeSpan,
     Column,
     Fold,
     Heading,
@@ -68,7 +68,7 @@ def report(profile: Profile) -> Report:
         blocks += _other_metrics(profile, detailed)
     blocks += [Paragraph(note, "note") for note in profile.notes]
     if profile.report:
-        where = ("Report: ", Code(str(profile.report)), ". Open it in ncu-ui for the rest.")
+        where = ("Report: ", CodeSpan(str(profile.report)), ". Open it in ncu-ui for the rest.")
         blocks.append(Paragraph(where, "note"))
     return Report(blocks)
 

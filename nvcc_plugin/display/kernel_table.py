@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nvcc_plugin.display import quantities
-from nvcc_plugin.display.document import Bar, Block, Code, Column, Paragraph, Row, Table, Text
+from nvcc_plugin.display.document import Bar, Block, CodeSpan, Column, Paragraph, Row, Table, Text
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.profile import KernelProfile
 from nvcc_plugin.results.run import KernelLaunches
@@ -20,10 +20,10 @@ LAUNCH_COLUMNS = (
 )
 
 
-def name(full_name: str) -> Code:
+def name(full_name: str) -> CodeSpan:
     """A library's template arguments can fill pages."""
     too_long = len(full_name) > LONGEST_NAME
-    return Code(f"{full_name[: LONGEST_NAME - 1]}…" if too_long else full_name)
+    return CodeSpan(f"{full_name[: LONGEST_NAME - 1]}…" if too_long else full_name)
 
 
 def launch_cells(kernel: KernelLaunches | KernelProfile) -> list[Text]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nvcc_plugin.display.document import (
     Bar,
     Block,
-    Code,
+    CodeSpan,
     Column,
     Heading,
     Muted,
@@ -52,7 +52,10 @@ def time_report(name: str, target: TargetName, seconds: Sequence[float], runs: i
     median, least, most = map(duration, seconds)
     spread = f" is the median of {counted(runs, 'run')}, which took from {least} to {most}."
     return Report(
-        [Paragraph((Code(name), ": ", Strong(median), spread)), Paragraph(_TIMING[target], "note")]
+        [
+            Paragraph((CodeSpan(name), ": ", Strong(median), spread)),
+            Paragraph(_TIMING[target], "note"),
+        ]
     )
 
 

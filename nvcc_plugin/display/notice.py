@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from nvcc_plugin.display.document import Code, Paragraph, Span
+from nvcc_plugin.display.document import CodeSpan, Paragraph, Span
 from nvcc_plugin.display.report import Report
 
 _QUOTED = re.compile(r"`([^`\n]+)`")
@@ -19,8 +19,10 @@ def prose(text: str) -> tuple[Span, ...]:
     for is_indented, lines in groupby(text.split("\n"), lambda line: line[:1].isspace()):
         passage = "\n".join(lines)
         if is_indented:
-            parts.append(Code(passage, "plain"))
+            parts.append(CodeSpan(passage, "plain"))
         else:
             pieces = enumerate(_QUOTED.split(passage))
-            parts += [Code(each, is_quoted=True) if index % 2 else each for index, each in pieces]
+            parts += [
+                CodeSpan(each, is_quoted=True) if index % 2 else each for index, each in pieces
+            ]
     return tuple(parts)

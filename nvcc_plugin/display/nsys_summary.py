@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nvcc_plugin.display import kernel_table
-from nvcc_plugin.display.document import Block, Code, Column, Heading, Paragraph, Row
+from nvcc_plugin.display.document import Block, CodeSpan, Column, Heading, Paragraph, Row
 from nvcc_plugin.display.quantities import duration, metric
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.results.profile import Activity, KernelProfile, Profile, ratio
@@ -23,7 +23,7 @@ def report(profile: Profile) -> Report:
             blocks += [Heading(title, 3), *_activities(activities)]
     blocks += [Paragraph(note, "note") for note in profile.notes]
     if profile.report and profile.report.suffix != ".sqlite":  # nsys-ui cannot open an export.
-        where = ("Open ", Code(str(profile.report)), " in nsys-ui for the timeline.")
+        where = ("Open ", CodeSpan(str(profile.report)), " in nsys-ui for the timeline.")
         blocks.append(Paragraph(where, "note"))
     return Report(blocks)
 

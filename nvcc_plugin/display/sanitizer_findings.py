@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from nvcc_plugin.display import hot_lines, kernel_table
-from nvcc_plugin.display.document import Block, Code, Column, Heading, Muted, Paragraph, Row, Table
+from nvcc_plugin.display.document import (
+    Block,
+    CodeSpan,
+    Column,
+    Heading,
+    Muted,
+    Paragraph,
+    Row,
+    Table,
+)
 from nvcc_plugin.display.notice import prose
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.phrases import counted
@@ -76,7 +85,7 @@ def _source_rows(finding: Finding) -> Iterator[Row]:
         names_file = line in roles and not is_cell(line.file)
         label = hot_lines.short(line) if names_file else str(line.line)
         role = Muted(roles[line]) if is_pair and line in roles else ""
-        yield Row([Muted(label), Code(line.text, "cuda"), role], heat=line in roles)
+        yield Row([Muted(label), CodeSpan(line.text, "cuda"), role], heat=line in roles)
         previous = line
 
 

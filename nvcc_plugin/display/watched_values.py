@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from nvcc_plugin.display import kernel_table
-from nvcc_plugin.display.document import Block, Code, Column, Heading, Muted, Paragraph, Row, Table
+from nvcc_plugin.display.document import (
+    Block,
+    CodeSpan,
+    Column,
+    Heading,
+    Muted,
+    Paragraph,
+    Row,
+    Table,
+)
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.watched import Watched
@@ -45,7 +54,7 @@ def _table(values: Sequence[Watched]) -> Iterator[Block]:
     # Neighbours that agree share a row.
     for (visit, cells), group in groupby(sorted(visits), lambda each: (each[0], visits[each])):
         threads = [thread[::-1][:axes] for _, thread in group]
-        shown = (Code(cells.get(each, "")) for each in expressions)
+        shown = (CodeSpan(cells.get(each, "")) for each in expressions)
         rows.append(Row([str(visit) if has_visits else "", _threads(threads), *shown]))
     columns = [Column("Visit", numeric=True), Column("Thread", numeric=True)]
     columns += [Column(each, numeric=True) for each in expressions]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nvcc_plugin.kernels import scalars
 from nvcc_plugin.kernels.arrays import Array
 from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, CallError
-from nvcc_plugin.kernels.images import Function
+from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.values import Held, converted
 from nvcc_plugin.results.profile import Triple
 
@@ -59,7 +59,7 @@ class Buffer(NamedTuple):
 
 
 class Call(NamedTuple):
-    function: Function
+    function: BuiltFunction
     shape: Shape | None
     """None for a host function."""
     arguments: Sequence[bytes]
@@ -144,7 +144,10 @@ def _size(given: Any, name: str) -> int:
 
 
 def bind(
-    function: Function, shape: Shape | None, given: Sequence[object], named: Mapping[str, object]
+    function: BuiltFunction,
+    shape: Shape | None,
+    given: Sequence[object],
+    named: Mapping[str, object],
 ) -> Call:
     parameters = function.parameters
     if not function.result.is_supported:
@@ -169,13 +172,13 @@ def bind(
     return Call(function, shape, arguments, pointers, buffers)
 
 
-def refusal(function: Function, kind: type[Exception], problem: str) -> Exception:
+def refusal(function: BuiltFunction, kind: type[Exception], problem: str) -> Exception:
     shown = ArgumentTypeError if kind is TypeError else ArgumentValueError
     return shown(f"{problem}\n  {function}")
 
 
 def in_order(
-    function: Function, given: Sequence[object], named: Mapping[str, object]
+    function: BuiltFunction, given: Sequence[object], named: Mapping[str, object]
 ) -> list[object]:
     names = [each.name for each in function.parameters]
     rest = names[len(given) :]
@@ -209,7 +212,9 @@ def gathered(arrays: Sequence[Passed]) -> tuple[list[Pointer], list[Buffer]]:
     return sorted(pointers), buffers
 
 
-def _check_alignment(function: Function, pointer: Pointer, alignment: int, buffer: Buffer) -> None:
+def _check_alignment(
+    function: BuiltFunction, pointer: Pointer, alignment: int, buffer: Buffer
+) -> None:
     start = buffer.lead_bytes if buffer.gpu is None else buffer.address
     if (start + pointer.offset) % alignment:
         problem = (

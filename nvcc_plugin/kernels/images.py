@@ -23,7 +23,7 @@ from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.source.slots import in_a_slot
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.placement import cpu_target, judging_device_code_only, place
+from nvcc_plugin.targets.placement import choose_target, cpu_target, judging_device_code_only
 from nvcc_plugin.targets.protocol import Builder, BuildRequest, Target
 
 Entries = tuple[Declared, ...]
@@ -44,7 +44,7 @@ class Image:
         found = ((n, self.types[n][0]) for n, e in enumerate(self.entries) if e.kind == "variable")
         return {number: type_ for number, type_ in found if type_.size and not type_.is_const}
 
-    def function(self, number: int) -> "Function":
+    def function(self, number: int) -> "BuiltFunction":
         declared, (result, *types) = self.entries[number], self.types[number]
         names, texts = declared.parameter_names, declared.parameter_texts
         if len(names) != len(types):  # A pack, or a variadic function.
@@ -54,10 +54,10 @@ class Image:
             Parameter(name, text or name, type_)
             for name, text, type_ in zip(names, texts, types, strict=True)
         )
-        return Function(self, number, declared, tuple(parameters), result)
+        return BuiltFunction(self, number, declared, tuple(parameters), result)
 
 
-class Function(NamedTuple):
+class BuiltFunction(NamedTuple):
     """A kernel or a host function."""
 
     image: Image
@@ -87,7 +87,7 @@ class Recipe:
     def of(cls, sources: Sources, options: BuildOptions, console: Console) -> "Recipe":
         request = building.prepare(sources, options, console)
         console.working_on("Looking for a GPU")
-        return cls(request, options, place(options), find_declared(request))
+        return cls(request, options, choose_target(options), find_declared(request))
 
     @property
     def project(self) -> Project:
@@ -109,7 +109,7 @@ class Recipe:
     def of_kind(self, *kinds: str) -> Entries:
         return tuple(each for each in self.declared if each.kind in kinds)
 
-    def image(self, functions: Entries, build: "Build", console: Console) -> Image:
+    def image(self, functions: Entries, build: "BuildImage", console: Console) -> Image:
         entries = self.of_kind("variable") + functions
         console.working_on("Compiling")
         built = build(self, entries, console)
@@ -178,7 +178,7 @@ class Recipe:
         return glue_source(self.project, entries, self.of_kind("field")), ()
 
 
-Build = Callable[[Recipe, Entries, Console], Path]
+BuildImage = Callable[[Recipe, Entries, Console], Path]
 """A back end's way to build an image."""
 
 

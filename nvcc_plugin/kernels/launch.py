@@ -10,7 +10,7 @@ from nvcc_plugin.kernels import replay, scalars
 from nvcc_plugin.kernels.arrays import tell_autograd
 from nvcc_plugin.kernels.calls import Call, Shape
 from nvcc_plugin.kernels.failures import ArgumentTypeError
-from nvcc_plugin.kernels.images import Function
+from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.overloads import bind_one_of
 from nvcc_plugin.kernels.shown import Findings, LaunchProfile, LaunchTime, LaunchTrace
@@ -57,7 +57,7 @@ class Measurable(ABC):
 class Launch(Measurable):
     """Call it with the function's arguments. Its methods take the same, and work on copies."""
 
-    def __init__(self, loaded: Loaded, overloads: list[Function], shape: Shape | None) -> None:
+    def __init__(self, loaded: Loaded, overloads: list[BuiltFunction], shape: Shape | None) -> None:
         super().__init__(loaded)
         self._overloads, self._shape = overloads, shape
 
@@ -112,7 +112,7 @@ def time_of(loaded: Loaded, call: Call) -> LaunchTime:
     )
 
 
-def python_signature(function: Function) -> inspect.Signature:
+def python_signature(function: BuiltFunction) -> inspect.Signature:
     """So that help and Tab show the parameters."""
     names = (each.name + "_" * keyword.iskeyword(each.name) for each in function.parameters)
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD

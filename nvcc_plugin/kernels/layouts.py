@@ -13,7 +13,7 @@ _ELEMENTS_COMPARED = 2
 """Of an array of structs. The second shows the step, and so where all the others lie."""
 
 
-class _Run(NamedTuple):
+class _Stretch(NamedTuple):
     """Scalars of one dtype that follow each other."""
 
     path: str
@@ -71,9 +71,9 @@ def is_fully_listed(struct: Type) -> bool:
 
 
 def _disagreement(given: Any, struct: Type) -> str | None:
-    found = sorted(_given_runs(given, "", 0), key=lambda each: each.offset)
+    found = sorted(_given_stretches(given, "", 0), key=lambda each: each.offset)
     offsets = {each.path: each.offset for each in found}
-    for wanted in _wanted_runs(struct, "", 0):
+    for wanted in _wanted_stretches(struct, "", 0):
         whose = f"whose `{wanted.path[1:]}` is {wanted.dtypes[0]} at byte {wanted.offset}"
         if (offset := offsets.get(wanted.path, wanted.offset)) != wanted.offset:
             return f"{whose}, and this dtype has it at byte {offset}"
@@ -122,7 +122,7 @@ def _elements(path: str, start: int, size: int, count: int) -> Iterator[tuple[st
         yield f"{path}[{index}]" if count > 1 else path, start + index * size
 
 
-def _wanted_runs(struct: Type, path: str, start: int) -> Iterator[_Run]:
+def _wanted_stretches(struct: Type, path: str, start: int) -> Iterator[_Stretch]:
     """A union's members are left out, since a dtype may hold any one of them."""
     fields = _placed_fields(struct)
     pairs = itertools.combinations(fields, 2)
@@ -133,12 +133,12 @@ def _wanted_runs(struct: Type, path: str, start: int) -> Iterator[_Run]:
             continue
         if type_.kind == "s" and not type_.is_pointer:
             for element in _elements(name, offset, type_.scalar_bytes, type_.count):
-                yield from _wanted_runs(type_, *element)
+                yield from _wanted_stretches(type_, *element)
         elif type_.is_pointer or type_.is_supported:
-            yield _Run(name, offset, start + field.end, 0, _meanings(type_))
+            yield _Stretch(name, offset, start + field.end, 0, _meanings(type_))
 
 
-def _given_runs(dtype: Any, path: str, start: int) -> Iterator[_Run]:
+def _given_stretches(dtype: Any, path: str, start: int) -> Iterator[_Stretch]:
     """Raw bytes have an empty name, and agree with anything."""
     element, end = dtype.base, start + dtype.itemsize
     if element.names is not None:
@@ -146,11 +146,13 @@ def _given_runs(dtype: Any, path: str, start: int) -> Iterator[_Run]:
         for inner_path, inner_start in _elements(path, start, element.itemsize, count):
             for name in element.names:
                 inner, offset = element.fields[name][:2]
-                yield from _given_runs(inner, f"{inner_path}.{name}", inner_start + offset)
+                yield from _given_stretches(inner, f"{inner_path}.{name}", inner_start + offset)
         if count > _ELEMENTS_COMPARED:
-            yield _Run(f"{path}[…]", start + _ELEMENTS_COMPARED * element.itemsize, end, 1, ("",))
+            yield _Stretch(
+                f"{path}[…]", start + _ELEMENTS_COMPARED * element.itemsize, end, 1, ("",)
+            )
         return
     step = element.itemsize // 2 if element.kind == "c" else element.itemsize
     name = f"float{8 * step}" if element.kind == "c" else element.name
     name = "" if name.startswith(("void", "bytes")) else name
-    yield _Run(path, start, end, step, (name if element.isnative else f"byte-swapped {name}",))
+    yield _Stretch(path, start, end, step, (name if element.isnative else f"byte-swapped {name}",))

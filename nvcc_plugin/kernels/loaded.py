@@ -12,7 +12,7 @@ from nvcc_plugin.errors import BuildError
 from nvcc_plugin.kernels.backend import Backend
 from nvcc_plugin.kernels.declarations import Declared
 from nvcc_plugin.kernels.failures import vocabulary_for_calls, warn
-from nvcc_plugin.kernels.images import Build, Function, Image, Recipe
+from nvcc_plugin.kernels.images import BuildImage, BuiltFunction, Image, Recipe
 from nvcc_plugin.program.events import UNCHECKED
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.tokens import tokenize
@@ -29,11 +29,11 @@ class Loaded:
         self.waits = True
         self.timeout: float | None = None
         self.first = recipe.image(recipe.first_functions, self._build, console)
-        self.functions: dict[str, list[Function]] = {}
+        self.functions: dict[str, list[BuiltFunction]] = {}
         for number, entry in enumerate(self.first.entries):
             if entry.kind != "variable":
                 self.functions.setdefault(entry.name, []).append(self.first.function(number))
-        self._instances: dict[tuple[str, ...], list[Function]] = {}
+        self._instances: dict[tuple[str, ...], list[BuiltFunction]] = {}
         self._warned_of = _warning_lines(console.notices)
         self.environment = UNCHECKED if no_checks else {}
         self.backend = self._backend()
@@ -48,7 +48,7 @@ class Loaded:
         instances = (each for built in self._instances.values() for each in built)
         return [self.first, *(each.image for each in instances)]
 
-    def instances(self, templates: Sequence[Declared], arguments: str) -> list[Function]:
+    def instances(self, templates: Sequence[Declared], arguments: str) -> list[BuiltFunction]:
         """Those of the templates of one name that take these arguments."""
         words = (each.text for each in tokenize(arguments) if each.is_code)
         key = (templates[0].name, *words)
@@ -75,7 +75,7 @@ class Loaded:
         with task(console, self.vocabulary):
             yield console
 
-    def _instance(self, declared: Declared) -> Function:
+    def _instance(self, declared: Declared) -> BuiltFunction:
         with self.building() as console:
             image = self.recipe.image((declared,), self._build, console)
         if not (lines := _warning_lines(console.notices)) <= self._warned_of:
@@ -87,7 +87,7 @@ class Loaded:
         raise TypeError("Kernels cannot be copied or pickled. Load them where they are needed.")
 
     @property
-    def _build(self) -> Build:
+    def _build(self) -> BuildImage:
         if self.is_on_cpu:
             return Recipe.server
         from nvcc_plugin.kernels.gpu.building import build_loadable

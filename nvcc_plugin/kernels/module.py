@@ -22,7 +22,7 @@ from nvcc_plugin.kernels.failures import (
     NoSuchKeyError,
     checked_timeout,
 )
-from nvcc_plugin.kernels.images import Function, Recipe
+from nvcc_plugin.kernels.images import BuiltFunction, Recipe
 from nvcc_plugin.kernels.launch import Launch, python_signature
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.variables import Variables
@@ -37,7 +37,7 @@ _INSTANCE = re.compile(r"\s*([\w:]+)\s*<([^;{}#\"\\\n]*)>\s*")
 class Kernel:
     """`kernel[grid, block]` or `kernel[grid, block, shared_bytes]` is a launch, to be called."""
 
-    def __init__(self, loaded: Loaded, overloads: list[Function]) -> None:
+    def __init__(self, loaded: Loaded, overloads: list[BuiltFunction]) -> None:
         self._loaded, self._overloads = loaded, overloads
 
     @property

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 from nvcc_plugin.kernels.calls import Call, Shape, bind, in_order
 from nvcc_plugin.kernels.failures import ArgumentTypeError
-from nvcc_plugin.kernels.images import Function
+from nvcc_plugin.kernels.images import BuiltFunction
 
 _AS_IN_CPP = {bool: "bool", int: "int32", float: "float64"}
 
 
 def bind_one_of(
-    overloads: Sequence[Function],
+    overloads: Sequence[BuiltFunction],
     shape: Shape | None,
     given: Sequence[object],
     named: Mapping[str, object],
@@ -40,7 +40,7 @@ def _is_floating(dtype: str) -> bool:
 
 def _keeps(
     aspect: Callable[[str], object],
-    function: Function,
+    function: BuiltFunction,
     given: Sequence[object],
     named: Mapping[str, object],
 ) -> bool:

@@ -32,12 +32,12 @@ from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.running import programs
 from nvcc_plugin.running.execution import execute
 from nvcc_plugin.running.task import task
-from nvcc_plugin.source.outline import outline
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.source.slots import in_a_slot
+from nvcc_plugin.source.survey import survey
 
 
-class Call(NamedTuple):
+class MagicUse(NamedTuple):
     """One use of a magic."""
 
     shell: InteractiveShell
@@ -66,7 +66,9 @@ def perform(
         with task(console, vocabulary, verbose=options.verbose):
             local_variables = {} if scope is shell.user_ns else scope
             workspace = Workspace(Path.cwd(), Path(tidy(Path.cwd() / source_dir)))
-            return _ACTIONS[magic](Call(shell, options, body, local_variables, workspace, console))
+            return _ACTIONS[magic](
+                MagicUse(shell, options, body, local_variables, workspace, console)
+            )
     except CudaError as error:
         if not options.no_raise_error:
             raise
@@ -78,43 +80,43 @@ def perform(
         console.clear_status()
 
 
-def _cuda(call: Call) -> str | None:
-    options, workspace = call.options, call.workspace
+def _cuda(use: MagicUse) -> str | None:
+    options, workspace = use.options, use.workspace
     runs = options.compile or options.inspects or options.show
     with ExitStack() as until_built, ExitStack() as until_shown:
         if options.name is not None and runs:  # Another notebook may be saving the same name.
             until_built.enter_context(process.locked(workspace.root / ".build.lock"))
-        path = save_body(workspace, call.body, options, call.console)
+        path = save_body(workspace, use.body, options, use.console)
         if options.module:
-            _bind_module(call, options.module, select_one(workspace, path, options))
+            _bind_module(use, options.module, select_one(workspace, path, options))
         elif options.name is None or runs:
             if is_cell(path) and not (options.result and _has_debug_lines(options)):
                 path = until_shown.enter_context(in_a_slot(path, path.parent))
             sources = select_one(workspace, path, options)
-            _show(call, _result(call, sources, until_built, keeps_program=not is_cell(path)))
+            _show(use, _result(use, sources, until_built, keeps_program=not is_cell(path)))
         elif options.inputs or options.outputs or options.inout or options.args or options.stdin:
-            call.console.warn("Note: the cell was only saved. To run it too, add --compile.")
+            use.console.warn("Note: the cell was only saved. To run it too, add --compile.")
     return None if options.name is None else f"File written in {path}"
 
 
-def _bind_module(call: Call, name: str, sources: Sources) -> None:
+def _bind_module(use: MagicUse, name: str, sources: Sources) -> None:
     from nvcc_plugin.kernels.module import build_module
 
-    options, console = call.options, call.console
+    options, console = use.options, use.console
     module = build_module(sources, options.part(BuildOptions), console, no_checks=options.no_checks)
-    _assign(call, {name: module})
+    _assign(use, {name: module})
     console.clear_status()
     console.say(f"{name} = {module}")
 
 
-def _cuda_run(call: Call) -> None:
-    if not is_code(call.body.text):
-        return _run_saved_files(call, None)
-    cell = save_body(call.workspace, call.body, call.options, call.console)
-    if _has_debug_lines(call.options):
-        return _run_saved_files(call, cell)
+def _cuda_run(use: MagicUse) -> None:
+    if not is_code(use.body.text):
+        return _run_saved_files(use, None)
+    cell = save_body(use.workspace, use.body, use.options, use.console)
+    if _has_debug_lines(use.options):
+        return _run_saved_files(use, cell)
     with in_a_slot(cell, cell.parent) as steady:
-        return _run_saved_files(call, steady)
+        return _run_saved_files(use, steady)
 
 
 def _has_debug_lines(options: Options) -> bool:
@@ -122,37 +124,37 @@ def _has_debug_lines(options: Options) -> bool:
     return Flags.parse(options.compiler_args).has("-g", "-G", "-lineinfo")
 
 
-def _run_saved_files(call: Call, cell: Path | None) -> None:
-    workspace, options = call.workspace, call.options
-    is_entry = cell and outline(read_text(cell)).defines_main
-    sources = select_many(workspace, options, cell if is_entry else None, call.console)
+def _run_saved_files(use: MagicUse, cell: Path | None) -> None:
+    workspace, options = use.workspace, use.options
+    is_entry = cell and survey(read_text(cell)).defines_main
+    sources = select_many(workspace, options, cell if is_entry else None, use.console)
     if cell and not is_entry:
         sources = with_body(sources, cell)
-    call.console.say(f"Building {', '.join(map(source_name, sources.files))}")
-    _show(call, _result(call, sources, ExitStack(), keeps_program=True))
+    use.console.say(f"Building {', '.join(map(source_name, sources.files))}")
+    _show(use, _result(use, sources, ExitStack(), keeps_program=True))
 
 
 def _result(
-    call: Call, sources: Sources, until_built: ExitStack, *, keeps_program: bool
+    use: MagicUse, sources: Sources, until_built: ExitStack, *, keeps_program: bool
 ) -> RunResult:
-    build, console = call.options.part(BuildOptions), call.console
+    build, console = use.options.part(BuildOptions), use.console
     if build.show:
         return programs.show(sources, build, console)
-    runs_folder = call.workspace.own_folder(".runs")
-    run = call.options.part(
+    runs_folder = use.workspace.own_folder(".runs")
+    run = use.options.part(
         RunOptions,
-        inputs=_values(call, "--in", call.options.inputs),
-        inout=_values(call, "--inout", call.options.inout),
-        keeps_reports=bool(call.options.result),
+        inputs=_values(use, "--in", use.options.inputs),
+        inout=_values(use, "--inout", use.options.inout),
+        keeps_reports=bool(use.options.result),
     )
-    keep = partial(keep_program, call.workspace, console) if keeps_program else None
+    keep = partial(keep_program, use.workspace, console) if keeps_program else None
     with programs.built(sources, build, run, console, keep) as built:
         until_built.close()
         return execute(built, run, runs_folder, console, console.timeit)
 
 
-def _values(call: Call, option: str, names: Sequence[str]) -> dict[str, object]:
-    variables = ChainMap(call.local_variables, call.shell.user_ns)
+def _values(use: MagicUse, option: str, names: Sequence[str]) -> dict[str, object]:
+    variables = ChainMap(use.local_variables, use.shell.user_ns)
     for name in names:
         if name not in variables:
             raise UsageError(
@@ -162,87 +164,87 @@ def _values(call: Call, option: str, names: Sequence[str]) -> dict[str, object]:
     return {name: variables[name] for name in names}
 
 
-def _show(call: Call, result: RunResult) -> None:
-    options = call.options
-    call.console.clear_status()
-    reports.present(result, call.console, display, sanitized=options.sanitize)
+def _show(use: MagicUse, result: RunResult) -> None:
+    options = use.options
+    use.console.clear_status()
+    reports.present(result, use.console, display, sanitized=options.sanitize)
     if result.failure and not options.no_raise_error:
         raise RunError(result.failure).of_kind(result.failure_kind)
     if result.failure:
-        call.console.warn(result.failure)
-    _assign(call, {**result.arrays, **({options.result: result} if options.result else {})})
+        use.console.warn(result.failure)
+    _assign(use, {**result.arrays, **({options.result: result} if options.result else {})})
 
 
-def _assign(call: Call, values: Mapping[str, object]) -> None:
-    call.shell.user_ns.update(values)
+def _assign(use: MagicUse, values: Mapping[str, object]) -> None:
+    use.shell.user_ns.update(values)
     for name in values:
-        if name in call.local_variables:
-            call.console.warn(
+        if name in use.local_variables:
+            use.console.warn(
                 f"Warning: the notebook's global `{name}` was set, and the function's own `{name}` "
                 "is unchanged: a magic cannot assign to a local variable. In a function, use "
                 "nvcc_plugin.run, which returns its result and its arrays."
             )
 
 
-def _cuda_group_save(call: Call) -> None:
-    save_body(call.workspace, call.body, call.options, call.console)
+def _cuda_group_save(use: MagicUse) -> None:
+    save_body(use.workspace, use.body, use.options, use.console)
 
 
-def _cuda_group_delete(call: Call) -> None:
-    assert call.options.group is not None
-    deleted, kept = call.workspace.delete_group(call.options.group)
+def _cuda_group_delete(use: MagicUse) -> None:
+    assert use.options.group is not None
+    deleted, kept = use.workspace.delete_group(use.options.group)
     for path in deleted:
-        call.console.say(f"Deleted {call.workspace.shown(path)}")
+        use.console.say(f"Deleted {use.workspace.shown(path)}")
     for path in kept:
-        call.console.warn(f"Kept {call.workspace.shown(path)}: it is not as a cell saved it.")
+        use.console.warn(f"Kept {use.workspace.shown(path)}: it is not as a cell saved it.")
     if not deleted and not kept:
-        call.console.say(f"The group {call.options.group} has no files.")
+        use.console.say(f"The group {use.options.group} has no files.")
 
 
-def _cuda_files(call: Call) -> None:
+def _cuda_files(use: MagicUse) -> None:
     from nvcc_plugin.notebook.file_tree import file_tree
 
-    for name in call.options.delete:
-        call.console.say(f"Deleted {call.workspace.shown(call.workspace.delete(name))}")
-    call.console.say(file_tree(call.workspace))
+    for name in use.options.delete:
+        use.console.say(f"Deleted {use.workspace.shown(use.workspace.delete(name))}")
+    use.console.say(file_tree(use.workspace))
 
 
-def _cuda_info(call: Call) -> None:
+def _cuda_info(use: MagicUse) -> None:
     from nvcc_plugin.status import machine_summary
 
-    call.console.working_on("Looking at this machine")
-    call.console.say(machine_summary(call.options.part(BuildOptions)))
+    use.console.working_on("Looking at this machine")
+    use.console.say(machine_summary(use.options.part(BuildOptions)))
 
 
-def _cuda_cache(call: Call) -> None:
+def _cuda_cache(use: MagicUse) -> None:
     from nvcc_plugin.status import cache_summary
 
-    if call.options.clear:
-        call.console.working_on("Waiting for other notebooks' cells")
+    if use.options.clear:
+        use.console.working_on("Waiting for other notebooks' cells")
         eviction.clear()
-    call.console.say(cache_summary())
+    use.console.say(cache_summary())
 
 
-def _cuda_report(call: Call) -> None:
+def _cuda_report(use: MagicUse) -> None:
     from nvcc_plugin.inspection.report_files import read_reports
 
-    if not call.options.files:
+    if not use.options.files:
         raise UsageError("Name a report: %cuda_report FILE.ncu-rep")
-    call.console.working_on("Reading the report")
-    profiles = read_reports(call.options.files, call.workspace.folder)
-    if call.options.result and len(profiles) > 1:
+    use.console.working_on("Reading the report")
+    profiles = read_reports(use.options.files, use.workspace.folder)
+    if use.options.result and len(profiles) > 1:
         raise UsageError(
             "--result holds one kind of profile. Read Nsight Compute's and Nsight Systems' "
             "reports with a %cuda_report each."
         )
-    call.console.clear_status()
+    use.console.clear_status()
     for profile in profiles:
         display(reports.profile_report(profile))
-    if call.options.result:
-        _assign(call, {call.options.result: RunResult("", 0, "gpu", None, profile=profiles[0])})
+    if use.options.result:
+        _assign(use, {use.options.result: RunResult("", 0, "gpu", None, profile=profiles[0])})
 
 
-_ACTIONS: dict[str, Callable[[Call], str | None]] = {
+_ACTIONS: dict[str, Callable[[MagicUse], str | None]] = {
     "cuda": _cuda,
     "cuda_run": _cuda_run,
     "cuda_group_save": _cuda_group_save,

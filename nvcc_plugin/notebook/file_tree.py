@@ -5,7 +5,7 @@ from pathlib import Path
 from nvcc_plugin.display.quantities import file_size
 from nvcc_plugin.files import read_text
 from nvcc_plugin.notebook.workspace import Workspace
-from nvcc_plugin.source.outline import outline
+from nvcc_plugin.source.survey import survey
 
 
 def file_tree(workspace: Workspace) -> str:
@@ -17,7 +17,7 @@ def file_tree(workspace: Workspace) -> str:
         name = path.relative_to(workspace.root)
         for folder in reversed(name.parents[:-1]):
             rows.setdefault(folder, ("  " * len(folder.parts) + f"{folder.name}/", ""))
-        labels = {"main": outline(read_text(path)).defines_main, "edited outside": not is_ours}
+        labels = {"main": survey(read_text(path)).defines_main, "edited outside": not is_ours}
         listed = ", ".join(label for label, applies in labels.items() if applies)
         details = f"{file_size(path.stat().st_size):>9}  {listed}"
         rows[name] = ("  " * len(name.parts) + name.name, details)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.files import read_text
-from nvcc_plugin.source.outline import defined_functions
 from nvcc_plugin.source.project import scan
 from nvcc_plugin.source.selection import Sources
+from nvcc_plugin.source.survey import defined_functions
 from nvcc_plugin.source.tokens import tokenize
 
 _DIRECTIVE = re.compile(r"""(?m)^\s*#(?:\s*include\s*["<]|define \w|pragma \w)""")

@@ -9,7 +9,7 @@ from nvcc_plugin.errors import UsageError
 from nvcc_plugin.files import digest_of, file_digest
 from nvcc_plugin.notebook.cells import Body
 from nvcc_plugin.notebook.workspace import Workspace
-from nvcc_plugin.notebook.workspace.scratch import write_cell
+from nvcc_plugin.notebook.workspace.cell_files import write_cell
 from nvcc_plugin.source.typography import with_plain_spaces
 
 _LARGEST_CELL_BYTES = 16 << 20

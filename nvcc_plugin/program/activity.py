@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from nvcc_plugin.program.events import Event, Launch, Launches, of_kind, triple
+from nvcc_plugin.program.events import Event, KernelEvent, Launches, of_kind, triple
 from nvcc_plugin.results.activity import Step, Total
 from nvcc_plugin.toolchain.symbols import demangle
 
@@ -16,7 +16,7 @@ class Transfers(Launches):
     """Its "kernel" is the kind of transfer."""
 
 
-class Traced(Launch):
+class Traced(KernelEvent):
     stream: int
     start: int
     nanoseconds: int
@@ -59,11 +59,11 @@ def timeline(events: Sequence[Event]) -> list[Step]:
     ]
 
 
-def _is_transfer(event: Launch) -> bool:
+def _is_transfer(event: KernelEvent) -> bool:
     return not any(event["grid"])
 
 
-def _name(event: Launch) -> str:
+def _name(event: KernelEvent) -> str:
     """A kernel's has its parameters, as NVIDIA's tools give it."""
     if _is_transfer(event):
         return f"[CUDA {event['kernel']}]"

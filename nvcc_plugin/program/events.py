@@ -42,7 +42,7 @@ class Event(TypedDict):
     rank: NotRequired[int]
 
 
-class Launch(Event):
+class KernelEvent(Event):
     kernel: str
     symbol: str
     """The kernel's name as the program gave it."""
@@ -50,7 +50,7 @@ class Launch(Event):
     block: list[int]
 
 
-class Launches(Launch):
+class Launches(KernelEvent):
     count: int
     nanoseconds: list[int]
     bytes: int
@@ -67,7 +67,7 @@ class Failure(Error):
     id: int
 
 
-class LaunchFailed(Failure, Launch):
+class LaunchFailed(Failure, KernelEvent):
     shared: int
 
 
@@ -211,7 +211,7 @@ def triple(values: Sequence[int]) -> Triple:
     return x, y, z
 
 
-def shape_of(event: Launch) -> Shape:
+def shape_of(event: KernelEvent) -> Shape:
     return event["kernel"], triple(event["grid"]), triple(event["block"])
 
 

@@ -13,7 +13,7 @@ from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.targets import building
-from nvcc_plugin.targets.placement import gpu_target, place, place_on_cpu
+from nvcc_plugin.targets.placement import choose_cpu_target, choose_target, gpu_target
 from nvcc_plugin.targets.protocol import BuildRequest, Target
 from nvcc_plugin.toolchain.gpus import probe_machine
 from nvcc_plugin.toolchain.nvcc import require_nvcc
@@ -39,7 +39,9 @@ def built(
         request = building.prepare(sources, options, console)
         console.working_on("Waiting for the launcher" if options.launcher else "Looking for a GPU")
         needs_cpu = _option_for_the_cpu(run_options)
-        target = place_on_cpu(options, needs_cpu, console) if needs_cpu else place(options)
+        target = (
+            choose_cpu_target(options, needs_cpu, console) if needs_cpu else choose_target(options)
+        )
         target.check_ready(request, run_options, console)
         console.working_on("Compiling")
         first, *others = (request._replace(purpose=each) for each in run_options.purposes)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.files import read_text, tidy
-from nvcc_plugin.source.outline import Include, Outline, outline
+from nvcc_plugin.source.survey import Include, Survey, survey
 
 SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 HEADER_SUFFIXES = (".cuh", ".h", ".hpp")
@@ -16,7 +16,7 @@ class SourceFile(NamedTuple):
     path: Path
     text: str
     """Bytes that are not UTF-8 are kept as surrogate escapes."""
-    outline: Outline
+    survey: Survey
     headers: Mapping[str, Path]
     """The user's files that this one includes directly, by the names that it uses."""
 
@@ -43,16 +43,16 @@ class Project(NamedTuple):
         return {
             each.name
             for file in self.reached_from(source)
-            for each in file.outline.includes
+            for each in file.survey.includes
             if each.name not in file.headers
         }
 
     def mentions(self, name: str) -> bool:
-        return any(name in file.outline.names for file in self.files.values())
+        return any(name in file.survey.names for file in self.files.values())
 
     @property
     def included_names(self) -> set[str]:
-        return {each.name for file in self.files.values() for each in file.outline.includes}
+        return {each.name for file in self.files.values() for each in file.survey.includes}
 
 
 def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) -> Project:
@@ -67,7 +67,7 @@ def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) ->
         if path in files:
             continue
         text = read_text(folder / path)
-        facts = outline(text)
+        facts = survey(text)
         found = ((each, _resolve(each, path, folder, include_dirs)) for each in facts.includes)
         headers = {include.name: header for include, header in found if header}
         files[path] = SourceFile(path, text, facts, headers)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nvcc_plugin.targets.gpu.target import GpuTarget
 
 
-def place(options: BuildOptions) -> Target:
+def choose_target(options: BuildOptions) -> Target:
     if options.launcher and not shutil.which(options.launcher[0]):
         raise MissingToolError(
             f"The launcher {options.launcher[0]} was not found on PATH. "
@@ -38,12 +38,12 @@ def place(options: BuildOptions) -> Target:
     return gpu_target(nvcc, probed)
 
 
-def place_on_cpu(options: BuildOptions, asked_by: str, console: Console) -> Target:
+def choose_cpu_target(options: BuildOptions, asked_by: str, console: Console) -> Target:
     """For an option that only the CPU target has. With no GPU, nvcc judges the code as usual."""
     if wants_a_gpu(options):
         console.note(worded("With $option, $program runs on the CPU.", option=asked_by))
         options = replace(options, target="cpu")
-    return place(options)
+    return choose_target(options)
 
 
 def wants_a_gpu(options: BuildOptions) -> bool:

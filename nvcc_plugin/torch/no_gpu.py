@@ -1,7 +1,7 @@
 """With no GPU, lets "cuda" mean the CPU. What is not modelled here still raises in PyTorch.
 
-A storage has the attribute ON_DEVICE if it would be on the GPU, so that a move copies just where it would copy there.
-Otherwise a kernel's writes could go to a copy, or change what `.cpu()` gave earlier.
+A storage that would be on the GPU has the attribute ON_DEVICE, so that a move copies just where it
+would copy there. Otherwise a kernel's writes could go to a copy, or change what `.cpu()` gave.
 """
 
 import time

@@ -211,7 +211,7 @@ def test_a_header_saved_during_a_build_where_the_files_clock_is_behind(
 
     Path("n.h").write_text("#define N 1")
     with monkeypatch.context() as during:
-        for module in ("gpu.units", "cpu.objects"):
+        for module in ("gpu.unit_compile", "cpu.objects"):
             during.setattr(f"nvcc_plugin.targets.{module}.compiled", saving_first)
         notebook.ok(f"%%cuda\n{prints('N', include)}")
     assert output(notebook, prints("N", include)) == "2"

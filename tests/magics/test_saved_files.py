@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.notebook.workspace import Workspace, scratch
+from nvcc_plugin.notebook.workspace import Workspace, cell_files
 from nvcc_plugin.running import folders
 
 
@@ -159,11 +159,11 @@ def test_pruning_removes_only_our_own_oldest(folder):
     for path in theirs:
         path.write_text("")
     with folders.run_folder(workspace.own_folder(".runs")) as running:
-        for index in range(scratch.CELLS_KEPT + 5):
-            scratch.write_cell(workspace, b"%d" % index, 2)
+        for index in range(cell_files.CELLS_KEPT + 5):
+            cell_files.write_cell(workspace, b"%d" % index, 2)
             with folders.run_folder(workspace.own_folder(".runs")) as run:
                 (run / "log").write_text("")
         assert running.exists()
-    assert len(list(folder.glob("src/.cells/cell-*"))) == scratch.CELLS_KEPT
+    assert len(list(folder.glob("src/.cells/cell-*"))) == cell_files.CELLS_KEPT
     assert len(list(folder.glob("src/.runs/2*"))) == folders.RUNS_KEPT
     assert all(path.exists() for path in theirs)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from nvcc_plugin.build import diagnostics
 from nvcc_plugin.build.dependencies import read_depfile
 from nvcc_plugin.files import read_text
-from nvcc_plugin.source.outline import Include, outline
+from nvcc_plugin.source.survey import Include, survey
 from nvcc_plugin.source.tokens import tokenize
 from nvcc_plugin.source.typography import first_oddity_in_code, with_plain_spaces
 from nvcc_plugin.toolchain.symbols import kernel_names
@@ -21,7 +21,7 @@ def test_tokens_join_to_the_source(source):
 
 @given(SOURCES)
 def test_an_outline_holds_only_names_from_the_source(source):
-    assert all(name in source for name in outline(source).names)
+    assert all(name in source for name in survey(source).names)
 
 
 @given(SOURCES)
@@ -51,14 +51,14 @@ def test_cleaning_keeps_lines_and_plain_characters(source):
     ],
 )
 def test_main_is_recognised(source, defines_main):
-    assert outline(source).defines_main is defines_main
+    assert survey(source).defines_main is defines_main
 
 
 def test_includes_are_found_however_they_are_spaced(tmp_path):
     saved = '\ufeff # include <a/b.h> // x\n#include"c d.h"\n/* #include <e> */'
     (tmp_path / "a.cu").write_bytes(saved.encode())
     source = read_text(tmp_path / "a.cu")
-    assert outline(source).includes == (Include("a/b.h", False), Include("c d.h", True))
+    assert survey(source).includes == (Include("a/b.h", False), Include("c d.h", True))
 
 
 def test_strings_and_comments_keep_their_characters():

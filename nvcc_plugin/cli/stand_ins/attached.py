@@ -16,7 +16,7 @@ from nvcc_plugin.options import BuildOptions, RunOptions
 from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.running.folders import run_folder
 from nvcc_plugin.source.project import Project, scan
-from nvcc_plugin.targets.placement import place
+from nvcc_plugin.targets.placement import choose_target
 
 
 @contextmanager
@@ -51,5 +51,5 @@ def _platform(run: Run, steps: Sequence[BuildStep]) -> Platform:
     is_simulated = any(step.target == "cpu" for step in steps)
     if not is_simulated and any(event["event"].endswith("_failed") for event in run.events):
         with suppress(CudaError):
-            return place(BuildOptions(target="gpu")).platform
+            return choose_target(BuildOptions(target="gpu")).platform
     return Platform(is_simulated)

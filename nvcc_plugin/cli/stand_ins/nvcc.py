@@ -14,7 +14,7 @@ from nvcc_plugin.cli.terminal import Terminal
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.options import BuildOptions
 from nvcc_plugin.targets.gpu.shell_safety import refuse_commands
-from nvcc_plugin.targets.placement import gpu_target, place
+from nvcc_plugin.targets.placement import choose_target, gpu_target
 from nvcc_plugin.targets.protocol import Target
 from nvcc_plugin.toolchain.architecture import (
     ARCHITECTURE_FLAGS,
@@ -61,7 +61,7 @@ def main(tool: str, words: Sequence[str], terminal: Terminal) -> int:
 
 def _target_for(line: NvccLine) -> Target:
     if line.phase != "translate":
-        return place(default_options().part(BuildOptions))
+        return choose_target(default_options().part(BuildOptions))
     machine = probe_machine()
     nvcc = require_nvcc(machine, f"do {line.flags.only(*PHASE_FLAGS['translate']).words[0]}")
     return gpu_target(nvcc, machine)

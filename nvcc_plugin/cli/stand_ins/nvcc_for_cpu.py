@@ -45,13 +45,13 @@ def build(line: NvccLine, target: Target, terminal: Terminal) -> int:
         objects = building.build(target, request, terminal, links=False).objects
     ignored = cpu_flags.without_effect(line.flags, is_checked=bool(target.platform.nvcc))
     note_no_effect("nvcc", ignored, "on a build for the CPU", terminal)
-    job = _Job(line, request, objects, find_host_compiler(request.flags.last("-ccbin")))
+    writer = _Writer(line, request, objects, find_host_compiler(request.flags.last("-ccbin")))
     if line.phase == "compile":
-        made = job.write_objects()
+        made = writer.write_objects()
     elif line.phase == "link":
-        made = job.write_program(target, terminal)
+        made = writer.write_program(target, terminal)
     else:
-        made = job.write_archive() if line.phase == "archive" else job.write_device_link()
+        made = writer.write_archive() if line.phase == "archive" else writer.write_device_link()
     names = ", ".join(map(str, made))
     cause = "No NVIDIA GPU was found" if target.is_fallback else "The target is cpu"
     cure = how_to_get_a_gpu() if target.is_fallback else ""
@@ -69,7 +69,7 @@ def link(target: Target, objects: Sequence[Object], request: BuildRequest) -> tu
     return program.binary, info_objects.without_our_warning(program.log)
 
 
-class _Job(NamedTuple):
+class _Writer(NamedTuple):
     line: NvccLine
     request: BuildRequest
     objects: Sequence[Object]

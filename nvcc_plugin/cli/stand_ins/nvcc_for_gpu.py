@@ -28,7 +28,7 @@ from nvcc_plugin.targets.gpu.shell_safety import (
     survives_quotes,
 )
 from nvcc_plugin.targets.gpu.target import GpuTarget
-from nvcc_plugin.targets.gpu.units import asks_for_relocatable_code
+from nvcc_plugin.targets.gpu.unit_compile import asks_for_relocatable_code
 from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Target
 
 _NAME_INPUTS = ("", "-I", "-L", "-isystem", "-include")
@@ -42,10 +42,10 @@ def build(line: NvccLine, target: Target, terminal: Terminal) -> int:
     prepared = target.prepare_as_typed(request)
     with scratch_in(Path(tempfile.gettempdir()), line.sources.folder) as scratch:
         sources = {scratch.plain_source(each): each for each in line.sources.files}
-        job = _Job(line, prepared, scratch, sources)
-        done, notices = job.run()
+        call = _NvccCall(line, prepared, scratch, sources)
+        done, notices = call.run()
         if not done.returncode:
-            job.deliver()
+            call.deliver()
         sys.stdout.write(done.stdout)
         sys.stderr.write(scratch.restore(done.stderr))
         log = scratch.restore(done.output)
@@ -58,7 +58,7 @@ def build(line: NvccLine, target: Target, terminal: Terminal) -> int:
     return as_a_shell_reports(done.returncode)
 
 
-class _Job(NamedTuple):
+class _NvccCall(NamedTuple):
     line: NvccLine
     prepared: Build
     scratch: Scratch

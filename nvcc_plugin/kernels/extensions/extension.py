@@ -15,7 +15,7 @@ from nvcc_plugin.kernels.extensions.recipe import CALL, FETCH
 from nvcc_plugin.kernels.extensions.wire import Thrown, dtype_number, pytorch, unpacked, words
 from nvcc_plugin.kernels.failures import AtItsLine, CallError
 from nvcc_plugin.kernels.gpu import driver, failures
-from nvcc_plugin.kernels.images import Function
+from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.launch import copy_of
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.messages import request_for
@@ -156,7 +156,7 @@ class Extension:
             )
         return result
 
-    def _entry(self, entry: str, shown_as: str) -> Function:
+    def _entry(self, entry: str, shown_as: str) -> BuiltFunction:
         (function,) = self.loaded.functions[entry]
         return function._replace(declared=function.declared._replace(name=shown_as))
 

@@ -52,7 +52,7 @@ class ExtensionRecipe(Recipe):
         for name in pytorchs_headers(plain.project):
             if not (path := _stand_ins() / name).exists():
                 write_atomically(path, f"#include <{_HEADER}>\n".encode())
-        names = {name for file in plain.project.files.values() for name in file.outline.names}
+        names = {name for file in plain.project.files.values() for name in file.survey.names}
         ours = [*_header_flags(), *_defines_for(names)]
         request = plain.request._replace(flags=_with(plain.request.flags, ours))
         options = replace(plain.options, compiler_args=tuple(request.flags.words))

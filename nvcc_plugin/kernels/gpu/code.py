@@ -14,7 +14,7 @@ from nvcc_plugin.errors import BuildError
 from nvcc_plugin.kernels.failures import CallError
 from nvcc_plugin.kernels.glue import needs_naming
 from nvcc_plugin.kernels.gpu import driver
-from nvcc_plugin.kernels.images import Entries, Function
+from nvcc_plugin.kernels.images import BuiltFunction, Entries
 from nvcc_plugin.toolchain.symbols import demangle, without_parameters
 
 _MACHINE_AT, _CUDA_MACHINE = 18, 190
@@ -94,7 +94,7 @@ class Library:
         return self._address("nvcc_plugin_variable", number)
 
     def call(
-        self, function: Function, arguments: Any, result: Any, on_return: Callable[[], None]
+        self, function: BuiltFunction, arguments: Any, result: Any, on_return: Callable[[], None]
     ) -> None:
         """Raises `DriverError` for an error that the function left unfetched."""
         ending = self._library.nvcc_plugin_call(ctypes.c_uint64(function.number), arguments, result)

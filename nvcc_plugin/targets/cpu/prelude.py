@@ -13,8 +13,8 @@ from pathlib import Path
 
 from nvcc_plugin import cache
 from nvcc_plugin.build.dependencies import read_depfile
-from nvcc_plugin.source.outline import outline
 from nvcc_plugin.source.project import Project
+from nvcc_plugin.source.survey import survey
 from nvcc_plugin.source.tokens import tokenize
 from nvcc_plugin.targets.cpu import cccl
 from nvcc_plugin.targets.cpu.settings import Settings
@@ -89,12 +89,12 @@ def headers_to_precompile(project: Project, source: Path, settings: Settings) ->
 def _can_share_thrust(project: Project, source: Path, settings: Settings) -> bool:
     """Whether it includes Thrust, outside any #ifdef that is off, and sets none of it up."""
     files = project.reached_from(source)
-    macros = {name for file in files for name in file.outline.macros}
+    macros = {name for file in files for name in file.survey.macros}
     if any(map(_STEERS_THRUST.fullmatch, macros)):
         return False
     macros |= {value.partition("=")[0] for value in settings.flags.values("-D")}
     live = (_IFDEF.sub(lambda on: on[0] * (on[1] in macros), file.text) for file in files)
-    return any(each.name.startswith("thrust/") for text in live for each in outline(text).includes)
+    return any(each.name.startswith("thrust/") for text in live for each in survey(text).includes)
 
 
 def _leading_headers(project: Project, source: Path, is_slow: Callable[[str], object]) -> list[str]:

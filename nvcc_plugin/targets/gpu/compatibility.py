@@ -73,7 +73,7 @@ def _for_cuda13(project: Project) -> Compatibility:
 
 
 def _fields_read(file: SourceFile) -> list[str]:
-    if file.outline.names.isdisjoint(_FIELDS):
+    if file.survey.names.isdisjoint(_FIELDS):
         return []
     code = (token.text for token in tokenize(file.text) if token.kind in ("name", "punctuation"))
     return re.findall(r"(?:\.|->) (\w+)", " ".join(code))

@@ -12,7 +12,7 @@ from nvcc_plugin.source.project import Project
 from nvcc_plugin.targets.gpu import head_start
 from nvcc_plugin.targets.gpu.compiler import Compiler
 from nvcc_plugin.targets.gpu.unit import OUTPUT, Unit
-from nvcc_plugin.targets.gpu.units import compile_unit, needs_relocatable_code
+from nvcc_plugin.targets.gpu.unit_compile import compile_unit, needs_relocatable_code
 from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Object
 
 _LINK_FLAGS = ("-l", "-L", "-Xlinker", "-Xnvlink", "-cudart", FILE)
@@ -35,7 +35,7 @@ class Build(NamedTuple):
         return flags.without("-lineinfo") if breaks_line_tables(self.project) else flags
 
     def unit(self, source: Path, *phase: str) -> Unit:
-        names = (name for file in self.project.reached_from(source) for name in file.outline.names)
+        names = (name for file in self.project.reached_from(source) for name in file.survey.names)
         uses_cuda = any(name.startswith("cuda") or name in ("thrust", "cub") for name in names)
         headers = self.forced_headers if source.suffix != ".c" and uses_cuda else ()
         flags = self.compiling_flags.without(*_LINK_FLAGS).plus(*phase)

@@ -28,7 +28,7 @@ _latest_wrappers: dict[str, bytes] = {}
 """For each toolchain, what surrounded the GPU's code last time. It is nearly always the same."""
 
 
-class _Job(NamedTuple):
+class _HostStep(NamedTuple):
     compiler: Compiler
     options: process.Command
     """The step less its files."""
@@ -58,8 +58,8 @@ class _Job(NamedTuple):
 
 def compile_host(compiler: Compiler, step: process.Command) -> process.Completed:
     """Gives what running `step` would. Any message comes from a run with no short cut."""
-    job = _job_for(compiler, step)
-    if job and _from_assembly(job, Path(step.arguments[-1])):
+    host = _host_step(compiler, step)
+    if host and _from_assembly(host, Path(step.arguments[-1])):
         return process.Completed(0, "", "")
     return process.capture(step)
 
@@ -67,11 +67,11 @@ def compile_host(compiler: Compiler, step: process.Command) -> process.Completed
 def anticipate_host(compiler: Compiler, step: process.Command) -> None:
     """Fills the cache for `compile_host`, while the GPU's code is still being made."""
     wrapper = _latest_wrappers.get(compiler.identity)
-    if wrapper and not compiler.force and (job := _job_for(compiler, step)):
-        _assembly(job, wrapper)
+    if wrapper and not compiler.force and (host := _host_step(compiler, step)):
+        _assembly(host, wrapper)
 
 
-def _job_for(compiler: Compiler, step: process.Command) -> _Job | None:
+def _host_step(compiler: Compiler, step: process.Command) -> _HostStep | None:
     *options, source, output_flag, _output = map(str, step.arguments)
     describes_headers = (w.startswith(("-g", "-Wall", "-Wextra")) for w in options if w != "-g1")
     if compiler.host.is_clang or output_flag != "-o" or any(describes_headers):
@@ -84,55 +84,55 @@ def _job_for(compiler: Compiler, step: process.Command) -> _Job | None:
         return None
     # The stub's line markers name the scratch folder, which is new each time.
     stub = Path(f"{stem}{_STUB}").read_bytes().replace(b'"%s/' % bytes(stem.parent), b'"')
-    job = _Job(compiler, command, split[0], stem, split[1], stub)
-    job.folder.mkdir(exist_ok=True)
-    return job
+    host = _HostStep(compiler, command, split[0], stem, split[1], stub)
+    host.folder.mkdir(exist_ok=True)
+    return host
 
 
-def _from_assembly(job: _Job, output: Path) -> bool:
+def _from_assembly(host: _HostStep, output: Path) -> bool:
     """False if it has not made the object."""
-    before, *found = _DATA.split(Path(f"{job.stem}{_WRAPPER}").read_bytes())
+    before, *found = _DATA.split(Path(f"{host.stem}{_WRAPPER}").read_bytes())
     if len(found) != 2:
         return False
     data, after = found
     hollow = before + b'"%s\\n"\n' % _GAP + _DATA_SIZE.sub(b"", after)
-    _latest_wrappers[job.compiler.identity] = hollow
-    is_sound = trust.is_sound(_SHORT_CUT, job.compiler)
-    assembly = _assembly(job, hollow, force=job.compiler.force or not is_sound)
+    _latest_wrappers[host.compiler.identity] = hollow
+    is_sound = trust.is_sound(_SHORT_CUT, host.compiler)
+    assembly = _assembly(host, hollow, force=host.compiler.force or not is_sound)
     if assembly.count(_GAP) != 1:
         return False
-    filled = job.folder / _ASSEMBLY
+    filled = host.folder / _ASSEMBLY
     filled.write_bytes(assembly.replace(_GAP, data.replace(b'\\n"', b"").replace(b'"', b"")))
-    if not _is_quiet(job.run("-x", "assembler", filled, "-o", output)):
+    if not _is_quiet(host.run("-x", "assembler", filled, "-o", output)):
         return False
     if is_sound is None:
         ours = output.read_bytes()
         # On one line, as the gap is, so that the debug information counts the same lines.
-        whole = job.sources(job.text, before + data.replace(b"\n", b"") + b"\n" + after)
-        is_sound = _is_quiet(job.compile(whole, "-o", output)) and output.read_bytes() == ours
-        trust.record(_SHORT_CUT, job.compiler, is_sound=is_sound)
+        whole = host.sources(host.text, before + data.replace(b"\n", b"") + b"\n" + after)
+        is_sound = _is_quiet(host.compile(whole, "-o", output)) and output.read_bytes() == ours
+        trust.record(_SHORT_CUT, host.compiler, is_sound=is_sound)
     return is_sound
 
 
-def _assembly(job: _Job, wrapper: bytes, *, force: bool = False) -> bytes:
+def _assembly(host: _HostStep, wrapper: bytes, *, force: bool = False) -> bytes:
     """Empty if the compiler had anything to say."""
-    sources = job.sources(_DEAD_CODE.sub(b"", job.text), wrapper)
+    sources = host.sources(_DEAD_CODE.sub(b"", host.text), wrapper)
 
     def make(folder: Path) -> cache.Made:
-        depfile = job.folder / "assembly.dep"
-        done = job.compile(sources, "-S", "-o", folder / _ASSEMBLY, "-MD", "-MF", depfile)
+        depfile = host.folder / "assembly.dep"
+        done = host.compile(sources, "-S", "-o", folder / _ASSEMBLY, "-MD", "-MF", depfile)
         is_made = not done.returncode and depfile.exists() and (folder / _ASSEMBLY).exists()
         if not is_made or done.output:
             (folder / _ASSEMBLY).write_bytes(b"")
         if not is_made:
             return cache.Made(reusable=False)
-        read = (str((job.options.folder or Path()) / name) for name in read_depfile(depfile))
+        read = (str((host.options.folder or Path()) / name) for name in read_depfile(depfile))
         return cache.Made(
-            inputs=cache.Inputs([n for n in read if not n.startswith(str(job.folder))])
+            inputs=cache.Inputs([n for n in read if not n.startswith(str(host.folder))])
         )
 
     texts = {name: digest_of(text) for name, text in sources.items()}
-    key = ["host assembly", job.options.arguments, job.options.folder, job.header, texts]
+    key = ["host assembly", host.options.arguments, host.options.folder, host.header, texts]
     return (cache.fetch(key, make, force=force).folder / _ASSEMBLY).read_bytes()
 
 

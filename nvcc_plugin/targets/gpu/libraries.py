@@ -32,7 +32,7 @@ def with_libraries(flags: Flags, project: Project, compiler: Compiler) -> Flags:
     if flags.last("-cudart") == "shared":
         runtime = (Path(each) for each in compiler.nvcc.library_dirs if not each.endswith("stubs"))
         flags = flags.plus(*(word for folder in runtime for word in _run_path(folder)))
-    names = (name for file in project.files.values() for name in file.outline.names)
+    names = (name for file in project.files.values() for name in file.survey.names)
     if "cuda.h" in included and "cuda" not in named and any(map(_DRIVER_CALL.match, names)):
         flags = flags.plus("-Xlinker", "--as-needed", "-lcuda") if _has_driver(compiler) else flags
     return flags

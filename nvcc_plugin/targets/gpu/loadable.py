@@ -8,7 +8,7 @@ from nvcc_plugin.targets.gpu import head_start
 from nvcc_plugin.targets.gpu.compiling import compile_all
 from nvcc_plugin.targets.gpu.target import GpuTarget
 from nvcc_plugin.targets.gpu.unit import OUTPUT
-from nvcc_plugin.targets.gpu.units import compile_unit, needs_relocatable_code
+from nvcc_plugin.targets.gpu.unit_compile import compile_unit, needs_relocatable_code
 from nvcc_plugin.targets.protocol import Builder, BuildRequest, Object, Program
 
 _DEVICE_CODE_ONLY = "-DNVCC_PLUGIN_DEVICE_CODE_ONLY"

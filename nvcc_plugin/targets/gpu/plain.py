@@ -8,7 +8,7 @@ from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.targets.gpu.compiling import Build
 from nvcc_plugin.targets.gpu.linker import PROGRAM
 from nvcc_plugin.targets.gpu.shell_safety import scratch_in
-from nvcc_plugin.targets.gpu.units import without_gcc_carets
+from nvcc_plugin.targets.gpu.unit_compile import without_gcc_carets
 from nvcc_plugin.targets.protocol import Program
 
 

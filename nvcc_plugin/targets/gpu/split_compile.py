@@ -26,7 +26,7 @@ _FOR_A_CUBIN = set(DEVICE[:3])
 _MODULE_ID = "--module_id_file_name"
 _OWN_MODULE_ID = "device.module_id"
 
-Runner = Callable[[process.Command], process.Completed]
+StepRunner = Callable[[process.Command], process.Completed]
 
 
 class Plan(NamedTuple):
@@ -78,13 +78,13 @@ def read_plan(nvcc: process.Command, scratch: Path) -> Plan | None:
 
 
 def run_plan(
-    plan: Plan, compiler: Compiler, runners: Mapping[str, Runner] | None = None
+    plan: Plan, compiler: Compiler, runners: Mapping[str, StepRunner] | None = None
 ) -> process.Completed:
     """Gives what nvcc would print, and leaves depfiles in the plan's scratch folder.
 
     `runners` has other ways to run some of the steps.
     """
-    ways: dict[str, Runner] = {_LAST: partial(compile_host, compiler), **(runners or {})}
+    ways: dict[str, StepRunner] = {_LAST: partial(compile_host, compiler), **(runners or {})}
     done: dict[str, process.Completed] = {}
 
     def run(kinds: Sequence[str], command_of: Callable[[str], process.Command]) -> bool:

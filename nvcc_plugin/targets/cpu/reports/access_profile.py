@@ -11,7 +11,7 @@ from nvcc_plugin.diagnosis.cost_model import modelled
 from nvcc_plugin.diagnosis.kernel_choice import is_chosen
 from nvcc_plugin.diagnosis.occupancy import WARP, occupancy
 from nvcc_plugin.diagnosis.places import Places
-from nvcc_plugin.program.events import Launch, kernel_launches, of_kind, shape_of
+from nvcc_plugin.program.events import KernelEvent, kernel_launches, of_kind, shape_of
 from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.place import Place
 from nvcc_plugin.results.profile import KernelProfile, LineProfile, Profile, ratio
@@ -20,7 +20,7 @@ from nvcc_plugin.targets.cpu.reports.arithmetic import MachineCode, read_machine
 from nvcc_plugin.targets.cpu.reports.timeline import with_timeline
 
 
-class Accesses(Launch):
+class Accesses(KernelEvent):
     """The requests and branches of one instruction, summed over launches of one shape."""
 
     code: list[int]
@@ -38,7 +38,7 @@ class Accesses(Launch):
     lanes: int
 
 
-class Resources(Launch):
+class Resources(KernelEvent):
     barriers: int
     registers: int
     shared_bytes: int

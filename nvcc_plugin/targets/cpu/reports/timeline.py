@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, cast
 from nvcc_plugin.diagnosis import cost_model
 from nvcc_plugin.diagnosis.overlap import overlap_advice
 from nvcc_plugin.diagnosis.places import Places
-from nvcc_plugin.program.events import Event, Launch, Shape, shape_of
+from nvcc_plugin.program.events import Event, KernelEvent, Shape, shape_of
 from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.place import Place
 from nvcc_plugin.results.profile import KernelProfile, Profile, Work
@@ -149,7 +149,7 @@ class _Schedule:
         self, event: Command
     ) -> tuple[Literal["kernel", "to device", "to host", "other"], str, float, float]:
         if "kernel" in event:
-            kernel = self._kernels.get(shape_of(cast(Launch, event)))
+            kernel = self._kernels.get(shape_of(cast(KernelEvent, event)))
             cycles = (kernel and kernel.model_cycles) or 0
             share = math.prod(kernel.grid) / cost_model.MULTIPROCESSORS if kernel else 1
             return "kernel", event["kernel"], cycles / cost_model.CYCLES_PER_SECOND, min(share, 1)

@@ -1,12 +1,12 @@
 """The events that runtime/checks/profile/launch_trace.cpp records."""
 
-from nvcc_plugin.program.events import Event, Launch
+from nvcc_plugin.program.events import Event, KernelEvent
 
 Runs = list[int]
 """A count of numbers, and then the start and the end of each of their first runs."""
 
 
-class TraceLaunch(Launch):
+class TraceLaunch(KernelEvent):
     launch: int
     busy_threads: int
     has_more_arrays: int

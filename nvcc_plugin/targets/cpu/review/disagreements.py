@@ -49,7 +49,7 @@ def disputed_launches(host: Reading, device: Reading) -> Iterator[Remark]:
 def _disputed_macros(host: Reading, device: Reading) -> Iterator[tuple[int, _Dispute]]:
     """A line that both passes have, with other tokens, can differ only by a macro."""
     theirs = _lines(device.code)
-    macros = {name for file in host.unit.project.files.values() for name in file.outline.macros}
+    macros = {name for file in host.unit.project.files.values() for name in file.survey.macros}
     differences = []
     for place, own in _lines(host.code).items():
         first = [host.code[index] for index in own]

@@ -43,7 +43,7 @@ def body_of(unit: Unit, head: str) -> str:
 
 def can_be_split(unit: Unit) -> bool:
     """Whether it means the same when it is read from elsewhere."""
-    includes = unit.project.files[unit.source].outline.includes
+    includes = unit.project.files[unit.source].survey.includes
     quoted = (each.name for each in includes if each.quoted)
     is_movable = all(_is_found_from_anywhere(unit, name) for name in quoted)
     texts = [*unit.flags.words, *(each.text for each in unit.project.files.values())]

@@ -98,7 +98,7 @@ class Standby:
         if not (all(woken) or has_idle_core(but_for=len(woken))):
             return None
         body = body_of(unit, self._head).encode(errors="surrogateescape")
-        runners: dict[str, split_compile.Runner] = {}
+        runners: dict[str, split_compile.StepRunner] = {}
         for chain in self._chains:
             runners[chain.preprocessing] = partial(chain.preprocess, body)
             runners[chain.front_end] = chain.compile

@@ -22,7 +22,7 @@ class Include(NamedTuple):
     quoted: bool
 
 
-class Outline(NamedTuple):
+class Survey(NamedTuple):
     """Macros are not expanded, and of the conditionals only `#if 0` is understood."""
 
     includes: tuple[Include, ...]
@@ -41,7 +41,7 @@ class Outline(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def outline(source: str) -> Outline:
+def survey(source: str) -> Survey:
     names: set[str] = set()
     code: list[str] = []
     placed: list[tuple[float, str | Include]] = []
@@ -60,7 +60,7 @@ def outline(source: str) -> Outline:
     mains = [(index + 0.5, MAIN) for index in _find_mains(code)]
     skeleton = tuple(each for _, each in sorted([*placed, *mains], key=lambda pair: pair[0]))
     includes = tuple(each for each in skeleton if isinstance(each, Include))
-    return Outline(
+    return Survey(
         includes=includes,
         names=frozenset(names),
         defines_main=bool(mains),
