@@ -20,6 +20,7 @@ from nvcc_plugin.targets.cpu import cccl
 from nvcc_plugin.targets.cpu.settings import Settings
 
 _INCLUDE = re.compile(r'#include[<"]([\w./+]+)[>"]')
+_START = "#pragma nvcc_plugin start_of_prelude"
 _END = "#pragma nvcc_plugin end_of_prelude"
 
 # Under C++20, Clang 14 finds its own type ambiguous after a precompiled header, which renames it.
@@ -49,6 +50,8 @@ class Prelude:
     header: Path
     is_for_clang: bool
     files_read: list[str]
+    text: str = ""
+    """Preprocessed, if it is not precompiled."""
 
     @property
     def preprocessor_flags(self) -> list[str]:
@@ -63,10 +66,15 @@ class Prelude:
 
     def without_its_text(self, preprocessed: str) -> str:
         """GCC leaves a pragma in place of the text. Clang has no such mode."""
+        if self.text:
+            return preprocessed.partition(_START)[0] + _END + preprocessed.partition(_END)[2]
         if not self.is_for_clang:
             return preprocessed
         rest = preprocessed.partition(_END)[2].replace(_VA_LIST, _RENAMED_VA_LIST)
         return preprocessed.partition("\n")[0] + re.sub(r'(?m)^(# \d+ ".*") [12]\b', r"\1", rest)
+
+    def with_its_text(self, rewritten: str) -> str:
+        return rewritten.replace(_END, self.text, 1) if self.text else rewritten
 
 
 def headers_to_precompile(project: Project, source: Path, settings: Settings) -> list[str]:
