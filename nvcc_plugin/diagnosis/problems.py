@@ -124,6 +124,13 @@ PROBLEMS = {
         "launched here, used any array. Check the test around its work, and the size that it is "
         "given.",
     ),
+    "returned unwritten": Problem(
+        "hazard",
+        "unwritten result",
+        "The function returns a tensor that was made here, but nothing wrote {size:,} of its "
+        "elements. On a GPU such elements hold leftovers. Check the grid and the kernel's test, or "
+        "return only the part that is written, or make the tensor with zeros in place of empty.",
+    ),
     "first result unwritten": Problem(
         "hazard", "unwritten result", _UNWRITTEN + "Does its index start at 1?"
     ),

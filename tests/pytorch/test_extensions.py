@@ -146,6 +146,24 @@ def test_a_write_that_pytorch_would_not_record_leaves_no_history(ext, x):
     assert (out[0].tolist(), out.requires_grad, x.is_leaf) == ([3, 4, 5], False, True)
 
 
+def test_a_result_that_is_only_partly_written_is_told_of(ext, x, device):
+    if device != "cpu":
+        pytest.skip("only the CPU target sees what is written")
+    for extra in (-2, -6):
+        with pytest.warns(nvcc_plugin.CudaWarning) as caught:
+            ext.scale(x, 1, extra)
+        (text,) = (str(each.message) for each in caught)
+        assert f"nothing wrote {-extra} of its elements" in text
+        assert "torch::empty_like(x)" in text
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_that_is_whole_is_not_even_if_it_is_zeros(ext, x):
+    assert not ext.scale(0 * x, 1, 0).any()
+    assert ext.moved(x).tolist() == [[3, 4, 5], [0, 0, 0]]
+    assert ext.row(x.t()).tolist() == [1, 4]
+
+
 def test_what_goes_wrong_is_raised_and_it_still_works(ext, x):
     for call in (ext.scale, ext.scale.time, ext.scale.sanitize):
         with pytest.raises(RuntimeError, match="k is -1"):

@@ -3,6 +3,10 @@
 
 #include "storage.h"
 
+#ifdef __NVCC_PLUGIN_CPU__
+#include <nvcc_plugin/libraries/calls.h>
+#endif
+
 namespace nvcc_plugin::bindings {
 namespace {
 
@@ -76,6 +80,15 @@ void give_back_arguments() {
   lent.clear();
   Passed<at::Sizes>::put(modified);
   Passed<bool>::put(is_kept);
+}
+
+// The CPU target's checks warn of elements that nothing has written.
+void check_new_result([[maybe_unused]] const at::Tensor& tensor) {
+#ifdef __NVCC_PLUGIN_CPU__
+  if (tensor.is_cuda() && at::is_dense(tensor) && cudaDeviceSynchronize() == cudaSuccess) {
+    calls::note_returned(tensor.data_ptr(), tensor.numel(), tensor.element_size());
+  }
+#endif
 }
 
 void list_definitions() {
@@ -163,6 +176,7 @@ void put_tensor(const at::Tensor& tensor) {
   if (storage.argument < 0) {
     const size_t place = std::find(results.begin(), results.end(), own.storage) - results.begin();
     if (place == results.size()) results.push_back(own.storage);
+    check_new_result(tensor);
     put_word('T', place);
     put_word('i', storage.bytes);
     put_word('b', storage.is_on_device);

@@ -25,20 +25,6 @@ TensorOptions merged(const Tensor& base, TensorOptions options) {
   return options.has_device ? options : options.device(base.device());
 }
 
-// Whether its elements fill their memory, with no gap and no overlap.
-bool is_dense(const Tensor& tensor) {
-  std::vector<std::pair<int64_t, int64_t>> axes;
-  for (int64_t i = 0; i < tensor.dim(); ++i) {
-    if (tensor.size(i) > 1) axes.emplace_back(tensor.stride(i), tensor.size(i));
-  }
-  std::sort(axes.begin(), axes.end());
-  int64_t filled = 1;
-  for (const auto& [stride, size] : axes) {
-    if (stride != std::exchange(filled, filled * size)) return !tensor.numel();
-  }
-  return true;
-}
-
 // A copy keeps the order of the dimensions in memory. A stride of 0 says nothing about it.
 Sizes strides_like(const Tensor& other) {
   if (is_dense(other)) return other.strides().vec();
@@ -128,6 +114,19 @@ Storage::~Storage() {
   if (owner == heap) free(start);
   if (owner == runtime) cudaFree(start);
   if (owner == pytorch && setting.allocator) setting.allocator(Service::release, int64_t(start));
+}
+
+bool is_dense(const Tensor& tensor) {
+  std::vector<std::pair<int64_t, int64_t>> axes;
+  for (int64_t i = 0; i < tensor.dim(); ++i) {
+    if (tensor.size(i) > 1) axes.emplace_back(tensor.stride(i), tensor.size(i));
+  }
+  std::sort(axes.begin(), axes.end());
+  int64_t filled = 1;
+  for (const auto& [stride, size] : axes) {
+    if (stride != std::exchange(filled, filled * size)) return !tensor.numel();
+  }
+  return true;
 }
 
 void transfer(void* to, const void* from, size_t bytes) {

@@ -53,6 +53,10 @@ struct TensorImpl {
 };
 
 Sizes contiguous_strides(IntArrayRef sizes);
+
+// Whether its elements fill their memory, with no gap and no overlap.
+bool is_dense(const Tensor& tensor);
+
 void transfer(void* to, const void* from, size_t bytes);
 
 }  // namespace at

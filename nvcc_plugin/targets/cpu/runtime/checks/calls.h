@@ -17,6 +17,11 @@ inline void name_allocation(const void* start, const char* name) {
   if (engine::observer) engine::observer->named(start, name);
 }
 
+// These elements are part of the call's result, so each should have been written.
+inline void note_returned(engine::Span elements, size_t element_bytes) {
+  if (engine::observer) engine::observer->returned(elements, element_bytes);
+}
+
 // A finding is written when it is first met. This writes how often each was, as the exit would.
 inline void flush_findings() {
   if (engine::observer) engine::observer->flush();

@@ -20,6 +20,7 @@ class Observer {
   // See checks/calls.h.
   virtual bool call_began() { return true; }
   virtual void named(const void*, const char* /*name*/) {}
+  virtual void returned(Span /*elements*/, size_t /*element_bytes*/) {}
   virtual void flush() {}
   virtual void program_failed() {}
   virtual void device_ending() {}

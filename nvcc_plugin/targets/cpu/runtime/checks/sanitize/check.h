@@ -35,6 +35,7 @@ struct Check {
   static void filled(const void* /*start*/, size_t) {}
   static void copied(const void* /*destination*/, const void* /*source*/, size_t) {}
   static void fetched(const Tracked&, engine::Span /*bytes*/) {}  // By a copy to the host.
+  static void returned(engine::Span /*elements*/, size_t /*element_bytes*/) {}  // By a call.
   static void library_reads(const engine::Command&, const char* /*argument*/, engine::Span,
                             size_t /*element_bytes*/) {}
 

@@ -75,6 +75,10 @@ class Sanitizer : public engine::Observer {
     if (memory && memory->span.start == start) memory->name = name;
   }
 
+  void returned(engine::Span elements, size_t element_bytes) override {
+    NVCC_PLUGIN_TELL_CHECKS(returned(elements, element_bytes));
+  }
+
   void pitched(const void* start, size_t row_bytes, size_t pitch) override {
     Tracked& memory = *nearest_allocation(start);
     memory.row_bytes = row_bytes;

@@ -93,6 +93,30 @@ bool reads_unwritten(const Tracked& memory, const Access& access) {
   return unwritten == access.size;
 }
 
+// The elements that are wholly unwritten, as far as that is known.
+struct Gaps {
+  const Tracked* memory;
+  const char* first;
+  size_t count;
+};
+
+Gaps gaps_in(engine::Span elements, size_t element_bytes) {
+  const Tracked* memory = nearest_allocation(elements.start);
+  if (!memory || !memory->span.contains(elements.start) || !has_seen_all_writes(*memory)) return {};
+  const size_t start = elements.start - memory->span.start;
+  if (!memchr(memory->written + start, 0, elements.size)) return {};
+  Gaps gaps = {memory};
+  for (size_t offset = start; offset < start + elements.size; offset += element_bytes) {
+    size_t byte = offset;
+    while (byte < offset + element_bytes && !memory->written[byte] &&
+           memory->is_as_allocated(byte)) {
+      ++byte;
+    }
+    if (byte == offset + element_bytes && !gaps.count++) gaps.first = memory->span.start + offset;
+  }
+  return gaps;
+}
+
 Thread& own_thread() { return doubts->by_thread[running_rank()]; }
 Doubt& own_doubt() { return own_thread().doubt; }
 
@@ -331,25 +355,23 @@ void UnwrittenCheck::printed(unsigned, uintptr_t) {
 // Reports the first element that is wholly unwritten.
 void UnwrittenCheck::library_reads(const engine::Command& command, const char* argument,
                                    engine::Span elements, size_t element_bytes) {
-  const Tracked* memory = nearest_allocation(elements.start);
-  if (!memory || !memory->span.contains(elements.start) || !has_seen_all_writes(*memory)) return;
-  const size_t start = elements.start - memory->span.start;
-  if (!memchr(memory->written + start, 0, elements.size)) return;
-  for (size_t offset = start; offset < start + elements.size; offset += element_bytes) {
-    size_t byte = offset;
-    while (byte < offset + element_bytes && !memory->written[byte] &&
-           memory->is_as_allocated(byte)) {
-      ++byte;
-    }
-    if (byte < offset + element_bytes) continue;
-    char reader[100];
-    snprintf(reader, sizeof reader, "`%s` of %s", argument, command.name);
-    const Issued works[2] = {{reader}};
-    Finding finding = {"uninitialised argument", {}, {}, memory, memory->span.start + offset};
-    finding.event.stamp.site = command.site;
-    finding.works = works;
-    return void(report_finding(finding));
-  }
+  const Gaps gaps = gaps_in(elements, element_bytes);
+  if (!gaps.count) return;
+  char reader[100];
+  snprintf(reader, sizeof reader, "`%s` of %s", argument, command.name);
+  const Issued works[2] = {{reader}};
+  Finding finding = {"uninitialised argument", {}, {}, gaps.memory, gaps.first};
+  finding.event.stamp.site = command.site;
+  finding.works = works;
+  report_finding(finding);
 }
 
+void UnwrittenCheck::returned(engine::Span elements, size_t element_bytes) {
+  const engine::HostAccess opening(elements.start, elements.size);
+  const Gaps gaps = gaps_in(elements, element_bytes);
+  if (!gaps.count) return;
+  Finding finding = {"returned unwritten", {}, {}, gaps.memory, gaps.first, gaps.count};
+  finding.event.stamp.site = gaps.memory->allocated_at;
+  report_finding(finding);
+}
 }  // namespace nvcc_plugin::checks::unwritten

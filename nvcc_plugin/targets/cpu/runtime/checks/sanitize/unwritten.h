@@ -21,6 +21,7 @@ inline __thread bool is_following_values;
 struct UnwrittenCheck : Check {
   static void library_reads(const engine::Command& command, const char* argument,
                             engine::Span elements, size_t element_bytes);
+  static void returned(engine::Span elements, size_t element_bytes);
   static void printed(unsigned arguments, uintptr_t code);
   static void thread_began();
   static void thread_ended();

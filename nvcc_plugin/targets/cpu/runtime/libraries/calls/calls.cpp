@@ -19,6 +19,10 @@ void name_array(const void* start, const char* name) {
   if (*name) checks::name_allocation(start, names.insert(name).first->c_str());
 }
 
+void note_returned(void* start, size_t count, size_t element_bytes) {
+  checks::note_returned({static_cast<char*>(start), count * element_bytes}, element_bytes);
+}
+
 void end_call() { checks::flush_findings(); }
 
 }  // namespace nvcc_plugin_uses_calls
