@@ -3,9 +3,8 @@
 
 #include <stdio.h>
 
-#include <vector>
-
 #include "call.h"
+#include "containers/vector.h"
 #include "engine/queue.h"
 #include "events.h"
 #include "nvcc_plugin/api/kernels.h"
@@ -24,7 +23,7 @@ struct Settings {
   size_t limits[cudaLimitPersistingL2CacheSize + 1] = {1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
 } settings;
 
-struct ResetSteps : std::vector<void (*)()> {
+struct ResetSteps : Vector<void (*)()> {
   engine::Mutex mutex;
 };
 

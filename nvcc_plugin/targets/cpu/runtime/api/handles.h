@@ -1,8 +1,7 @@
 // The streams and events that exist, and their settings.
 #pragma once
 
-#include <map>
-
+#include "containers/map.h"
 #include "engine/system.h"
 #include "nvcc_plugin/api/kernels.h"
 
@@ -51,7 +50,7 @@ class Handles {
 
  private:
   engine::Mutex mutex_;
-  std::map<const void*, Resource> resources_;
+  Map<const void*, Resource> resources_;
   // Far from the default streams' numbers, and from any address.
   uintptr_t next_ = uintptr_t{0xc0da} << 48;
 };

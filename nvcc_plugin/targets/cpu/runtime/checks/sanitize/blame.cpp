@@ -1,7 +1,6 @@
 #include "blame.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "engine/block.h"
 #include "engine/grid.h"

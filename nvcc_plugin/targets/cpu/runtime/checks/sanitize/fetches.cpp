@@ -1,7 +1,6 @@
 #include "fetches.h"
 
-#include <map>
-
+#include "containers/map.h"
 #include "findings.h"
 #include "shortfall.h"
 
@@ -21,9 +20,9 @@ struct Fetches {
   engine::Mutex mutex;
   unsigned count = 0;
   unsigned launches = 0;
-  std::map<const Tracked*, Result> waiting;
-  std::map<Site, Result> freed;                      // The latest of each launch's line.
-  std::map<const Tracked*, long long> short_copies;  // A finding, or 0 after any other copy.
+  Map<const Tracked*, Result> waiting;
+  Map<Site, Result> freed;                      // The latest of each launch's line.
+  Map<const Tracked*, long long> short_copies;  // A finding, or 0 after any other copy.
 };
 
 Fetches& all() { return engine::singleton<Fetches>(); }
@@ -34,7 +33,7 @@ void note_taken(const Tracked* memory) {
 }
 
 void check_size(const Tracked& memory, engine::Span bytes) {
-  const auto [known, is_first] = all().short_copies.try_emplace(&memory, 0);
+  const auto [known, is_first] = all().short_copies.insert(&memory, 0);
   const bool is_short = bytes.start == memory.span.start && memory.lacks_sizeof(bytes.size);
   if (!is_short && known->second) withdraw_finding(std::exchange(known->second, 0));
   if (!is_short || !is_first || !results::latest_use(memory, memory.span.size - 1).write) return;
@@ -58,8 +57,10 @@ void report_unfetched(const Result& result) {
 void FetchCheck::released(const Tracked& memory) {
   engine::Lock lock(all().mutex);
   all().short_copies.erase(&memory);
-  if (auto result = all().waiting.extract(&memory))
-    all().freed[result.mapped().launch.site] = result.mapped();
+  const auto result = all().waiting.find(&memory);
+  if (result == all().waiting.end()) return;
+  all().freed[result->second.launch.site] = result->second;
+  all().waiting.erase(result);
 }
 
 void FetchCheck::copied(const void*, const void* source, size_t) { note_taken(array_at(source)); }

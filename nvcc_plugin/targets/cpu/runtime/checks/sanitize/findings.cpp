@@ -1,10 +1,10 @@
 #include "findings.h"
 
 #include <array>
-#include <map>
 
 #include "budget.h"
 #include "checks/observed/parameters.h"
+#include "containers/map.h"
 #include "engine/block.h"
 #include "engine/grid.h"
 
@@ -16,7 +16,7 @@ struct Tally {
   long long count;
 };
 
-struct Tallies : std::map<std::array<uintptr_t, 5>, Tally> {
+struct Tallies : Map<std::array<uintptr_t, 5>, Tally> {
   engine::Mutex mutex;  // Host threads report too.
   long long last_id = 0;
 };

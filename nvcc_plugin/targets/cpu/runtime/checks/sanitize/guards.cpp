@@ -88,8 +88,8 @@ __attribute__((noinline)) void note_test(uint64_t first, uint64_t second, bool i
 
 bool has_tested() { return tested_count > 0; }
 
-std::vector<Guard> unreached(const engine::LaunchConfiguration& shape) {
-  std::vector<Guard> found;
+Vector<Guard> unreached(const engine::LaunchConfiguration& shape) {
+  Vector<Guard> found;
   std::copy_if(tested, tested + tested_count, std::back_inserter(found), [&](Guard each) {
     return each.highest < each.bound - 1 &&
            (each.highest == 0 || is_from_shape(each.highest, shape.grid.x, shape.block.x) ||

@@ -3,9 +3,8 @@
 // Only the threads on the far faces of the grid are followed, since the others' indices are lower.
 #pragma once
 
-#include <vector>
-
 #include "check.h"
+#include "containers/vector.h"
 
 namespace nvcc_plugin::checks::guards {
 
@@ -28,6 +27,6 @@ void note_test(uint64_t first, uint64_t second, bool is_first_constant);
 bool has_tested();
 
 // Those of the launch that has just ended whose highest index came from the grid's shape.
-std::vector<Guard> unreached(const engine::LaunchConfiguration& shape);
+Vector<Guard> unreached(const engine::LaunchConfiguration& shape);
 
 }  // namespace nvcc_plugin::checks::guards

@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#include <map>
-#include <set>
-
 #include "budget.h"
 #include "checks/observed/image.h"
+#include "containers/map.h"
 #include "engine/observer.h"
 #include "findings.h"
 #include "indirect_calls.h"
@@ -19,7 +17,7 @@ extern "C" char __bss_start[], _end[];
 namespace nvcc_plugin::checks::host_code {
 namespace {
 
-struct DeviceMade : std::set<uintptr_t> {
+struct DeviceMade : Set<uintptr_t> {
   engine::Mutex mutex;
 };
 
@@ -29,7 +27,7 @@ struct Suspect {
 };
 
 // The host's functions whose addresses the running kernels have been seen to get.
-struct Suspects : std::map<uintptr_t, Suspect> {};
+struct Suspects : Map<uintptr_t, Suspect> {};
 
 bool has_called;
 

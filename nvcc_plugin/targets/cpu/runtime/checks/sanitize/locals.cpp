@@ -2,9 +2,9 @@
 
 #include <nvcc_plugin/engine/locals.h>
 
-#include <map>
 #include <tuple>
 
+#include "containers/map.h"
 #include "engine/observer.h"
 #include "findings.h"
 #include "frames.h"
@@ -28,10 +28,10 @@ struct Declared {
 };
 
 // Each stands for all threads' copies of a variable, as if they began at address 0.
-struct Declarations : std::map<std::tuple<const char*, size_t, const void*>, Tracked> {};
+struct Declarations : Map<std::tuple<const char*, size_t, const void*>, Tracked> {};
 
 const Tracked& declaration_of(const char* name, size_t size, const engine::ElementType* element) {
-  const auto [entry, is_new] = engine::singleton<Declarations>().try_emplace({name, size, element});
+  const auto [entry, is_new] = engine::singleton<Declarations>().insert({name, size, element});
   Tracked& memory = entry->second;
   if (is_new) {
     memory.span.size = size;

@@ -1,10 +1,9 @@
 #include "results.h"
 
-#include <map>
-#include <set>
 #include <string>
-#include <vector>
 
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "findings.h"
 #include "shortfall.h"
 
@@ -38,8 +37,8 @@ void report(const Tracked& memory, Suspect& suspect) {
 
 struct Suspects {
   engine::Mutex mutex;
-  std::map<const Tracked*, Suspect> arrays;
-  std::set<const Tracked*> done_in_pieces;
+  Map<const Tracked*, Suspect> arrays;
+  Set<const Tracked*> done_in_pieces;
   bool is_serving_calls = false;
 
   // What a kernel made of part of its input may be in any array.
@@ -93,7 +92,7 @@ bool may_be_first_piece(const engine::Invocation& call) {
 // True if the suspect stands, or has been found guilty.
 bool reconsider(const CheckedLaunch& launch, const Tracked& memory,
                 const LockedSuspects& suspects) {
-  Suspect& suspect = suspects->arrays.at(&memory);
+  Suspect& suspect = suspects->arrays[&memory];
   const Shortfall& earlier = suspect.shortfall;
   const LatestUse use = use_of_missing(memory, suspect);
   const bool starts_over = latest_use(memory, 0).either() >= launch.began;
@@ -169,7 +168,7 @@ void ResultCheck::launch_ended(const CheckedLaunch& launch) {
     const Issued issued = {grid.kernel.name, true, false, grid.command.site};
     suspects->arrays[memory] = {shortfall, issued, hash_of_launch(grid), launch.began};
   };
-  const std::vector<guards::Guard> unreached = guards::unreached(grid.configuration);
+  const Vector<guards::Guard> unreached = guards::unreached(grid.configuration);
   for (const Tracked* memory : launch.arrays) {
     if (suspects->arrays.count(memory) && reconsider(launch, *memory, suspects)) continue;
     if (suspects->done_in_pieces.count(memory)) continue;

@@ -1,7 +1,6 @@
 #include "shortfall.h"
 
 #include <algorithm>
-#include <vector>
 
 namespace nvcc_plugin::checks::results {
 namespace {
@@ -78,11 +77,11 @@ Shortfall behind_guard(const CheckedLaunch& launch, guards::Guard guard, const U
 
 // Whether some argument, or the product of two, is this number.
 bool is_among_sizes(const engine::Invocation& call, size_t count) {
-  std::vector<size_t> sizes = {1};
+  Vector<size_t> sizes = {1};
   for (unsigned index = 1; index < call.count; ++index) {
     const auto* const words = static_cast<const uint32_t*>(call.arguments[index]);
     const size_t bytes = call.types[index].is_data_pointer ? 0 : call.types[index].size;
-    sizes.insert(sizes.end(), words, words + std::min<size_t>(bytes / sizeof *words, 16));
+    sizes.append(words, words + std::min<size_t>(bytes / sizeof *words, 16));
   }
   return std::any_of(sizes.begin(), sizes.end(), [&](size_t size) {
     return size > 1 && count % size == 0 && std::count(sizes.begin(), sizes.end(), count / size);
@@ -156,7 +155,7 @@ bool is_fresh(const Tracked& memory, engine::Span bytes) {
          memory.is_as_allocated(last);
 }
 
-Shortfall find_shortfall(const CheckedLaunch& launch, const std::vector<guards::Guard>& unreached,
+Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<guards::Guard>& unreached,
                          const Tracked& array) {
   const Usage usage(launch, array);
   if (usage.used_length() == 0) return {};

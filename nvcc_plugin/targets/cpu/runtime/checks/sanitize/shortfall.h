@@ -1,9 +1,8 @@
 // Judges whether a launch stopped short of the end of one of its arrays.
 #pragma once
 
-#include <vector>
-
 #include "check.h"
+#include "containers/vector.h"
 #include "guards.h"
 
 namespace nvcc_plugin::checks::results {
@@ -29,7 +28,7 @@ LatestUse latest_use(const Tracked& memory, size_t offset);
 // Nothing at all has written these bytes, as far as their first and last tell.
 bool is_fresh(const Tracked& memory, engine::Span bytes);
 
-Shortfall find_shortfall(const CheckedLaunch& launch, const std::vector<guards::Guard>& unreached,
+Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<guards::Guard>& unreached,
                          const Tracked& array);
 
 }  // namespace nvcc_plugin::checks::results

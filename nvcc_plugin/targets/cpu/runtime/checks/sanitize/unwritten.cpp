@@ -4,10 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <map>
-#include <set>
-#include <vector>
-
+#include "containers/map.h"
+#include "containers/vector.h"
 #include "fast_path.h"
 #include "host_code.h"
 #include "races.h"
@@ -49,8 +47,8 @@ struct Store {
 
 struct Doubts {
   Thread by_thread[engine::kMaxThreads];
-  std::map<const char*, Finding> handed_on;  // To an element of shared or local memory.
-  std::vector<std::pair<Tracked*, Finding>> first_in_array;
+  Map<const char*, Finding> handed_on;  // To an element of shared or local memory.
+  Vector<std::pair<Tracked*, Finding>> first_in_array;
   Finding latest_poisoned;  // Its memory is null if there has been none.
   PoisonTrail trail;
   Store unseen_store;
@@ -163,7 +161,7 @@ void begin_doubt(const Finding& read, const Tracked& source, const Access& acces
 void remember_first_read(Tracked& memory, const Finding& read) {
   if (memory.is_shared || memory.is_heap || memory.was_judged_blank) return;
   memory.was_judged_blank = true;
-  doubts->first_in_array.emplace_back(&memory, read);
+  doubts->first_in_array.push_back({&memory, read});
 }
 
 // A loop that reads and stores again, with no test but its own, has not kept the last value.
@@ -233,7 +231,8 @@ bool is_test_of_conversion(Comparison comparison) {
 // same tests, with the same outcomes. Shared memory is too often read ahead for that to hold.
 void judge_tested_outputs(unsigned thread_count) {
   const auto key = [](const Path& path) { return std::pair(path.branches, path.outcomes); };
-  std::set<std::pair<uintptr_t, uint32_t>> usual_paths = {key(usual_path)};
+  Set<std::pair<uintptr_t, uint32_t>> usual_paths;
+  usual_paths.insert(key(usual_path));
   for (unsigned rank = 0; rank < thread_count; ++rank) {
     if (!doubts->by_thread[rank].has_doubted) usual_paths.insert(key(state_of<Path>(rank)));
   }
