@@ -21,6 +21,11 @@ def read_text(path: Path) -> str:
     return path.read_bytes().decode("utf-8-sig", "surrogateescape")
 
 
+def text_if_any(path: Path) -> str:
+    """For a log or a note that a program may not have written."""
+    return path.read_text(errors="replace") if path.is_file() else ""
+
+
 def decoded(output: bytes | bytearray) -> str:
     """For a tool's output, whose file names must still open where Python's are not in UTF-8."""
     if sys.getfilesystemencoding() == "utf-8":

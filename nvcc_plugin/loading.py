@@ -54,7 +54,7 @@ def load(
         raise UsageError(str(error)) from None
     if any("__global__" in name for name in names):
         raise UsageError("This is source text, where a file's name belongs. Pass it as source=.")
-    _prepare_any_notebook()
+    prepare_any_notebook()
     build, console = options.part(BuildOptions), Console()
     with task(console, PYTHON):
         sources = select(folder, names, source, None, build)
@@ -64,9 +64,11 @@ def load(
     return module
 
 
-def _prepare_any_notebook() -> None:
-    """It may not have loaded the extension."""
+def prepare_any_notebook(*, with_head_start: bool = False) -> None:
+    """It may not have loaded the extension. As after a magic, warnings become reports."""
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        from nvcc_plugin.notebook import call_warnings
+        from nvcc_plugin.notebook import between_cells, call_warnings
 
         call_warnings.install(shell)
+        if with_head_start:
+            between_cells.install(shell)

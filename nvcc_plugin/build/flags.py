@@ -112,9 +112,13 @@ def is_host_compilers(flag: str) -> bool:
     return bool(_HOST_COMPILERS.match(flag))
 
 
+def flag_for_each(name: str, values: Iterable[str | Path]) -> list[str]:
+    """The words that give each value whole, though nvcc splits a value at its commas."""
+    return [word for each in values for word in (name, str(each).replace(",", "\\,"))]
+
+
 def path_flag(name: str, path: Path) -> list[str]:
-    """The words for a flag whose value is one path, commas and all."""
-    return [name, str(path).replace(",", "\\,")]
+    return flag_for_each(name, [path])
 
 
 def _split_list(value: str) -> list[str]:

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from nvcc_plugin.build.flags import Flag, Flags
+from nvcc_plugin.build.flags import Flag, Flags, flag_for_each
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.files import read_text
 from nvcc_plugin.toolchain.nvcc import FLAG_VARIABLES
@@ -31,8 +31,8 @@ def _expanded(words: Iterable[str], folder: Path, room: int) -> Iterator[Flag]:
                 yield from _expanded(_read(folder, name), folder, room - 1)
         elif flag.name in ("-Xcompiler", "-Xlinker") and any(each[0] == "@" for each in values):
             passed_on = (_read(folder, each[1:]) if each[0] == "@" else [each] for each in values)
-            pairs = [(flag.name, word.replace(",", "\\,")) for some in passed_on for word in some]
-            yield from _expanded([word for pair in pairs for word in pair], folder, room - 1)
+            spelled_out = flag_for_each(flag.name, (word for some in passed_on for word in some))
+            yield from _expanded(spelled_out, folder, room - 1)
         else:
             yield flag
 

@@ -7,9 +7,10 @@ from nvcc_plugin.diagnosis import finding_events
 from nvcc_plugin.diagnosis.lines import extents_of, loop_around, subscript_at
 from nvcc_plugin.diagnosis.places import Places
 from nvcc_plugin.diagnosis.problems import PROBLEMS
-from nvcc_plugin.program.events import Triple, triple
+from nvcc_plugin.program.events import triple
 from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.results.place import Place
+from nvcc_plugin.results.run import Triple
 from nvcc_plugin.results.trace import subscript
 from nvcc_plugin.toolchain.symbols import kernel_names
 

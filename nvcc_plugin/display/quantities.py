@@ -1,6 +1,6 @@
 """Numbers as a reader wants them. A figure that is missing becomes an empty string."""
 
-from nvcc_plugin.results.profile import Triple
+from nvcc_plugin.results.run import Triple
 
 
 def significant(value: float | None) -> str:

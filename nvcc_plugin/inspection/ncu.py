@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nvcc_plugin.errors import RunError
+from nvcc_plugin.files import text_if_any
 from nvcc_plugin.inspection import ncu_failures, ncu_report, tools
 from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.user_options import UserOptions
@@ -96,7 +97,7 @@ def _run(runner: Runner, options: UserOptions, stem: str) -> tuple[Run, str, lis
     log_file = [*options.values("--log-file"), str(scratch / f"{stem}.log")][0]
     command = command_with([*_defaults(options, scratch / stem, log_file), *options.words])
     run = runner.run(command, tool_prefixes=_OWN_LINES, grace=_GRACE_SECONDS)
-    log = f"{run.all_output}\n{_read(folder / log_file)}"
+    log = f"{run.all_output}\n{text_if_any(folder / log_file)}"
     return run, log, _reports(log, options, runner, stem)
 
 
@@ -147,10 +148,6 @@ def _defaults(options: UserOptions, stem: Path, log_file: str) -> list[str]:
         if not options.has(*_FILTER_OPTIONS):
             words += ["--kernel-id", f":::{_INVOCATIONS}"]
     return words
-
-
-def _read(path: Path) -> str:
-    return path.read_text(errors="replace") if path.is_file() else ""
 
 
 def _reports(log: str, options: UserOptions, runner: Runner, stem: str) -> list[Path]:

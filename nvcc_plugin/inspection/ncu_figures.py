@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nvcc_plugin.inspection.ncu_pages import Row, SourceLine, number, rule_text
-from nvcc_plugin.results.profile import Advice, KernelProfile, LineProfile, Triple
+from nvcc_plugin.results.profile import Advice, KernelProfile, LineProfile
+from nvcc_plugin.results.run import Triple
 
 SOURCE_METRICS = (
     "smsp__pcsamp_sample_count",

@@ -13,9 +13,10 @@ from nvcc_plugin.errors import RunError, UsageError
 from nvcc_plugin.inspection import tools
 from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.user_options import UserOptions
+from nvcc_plugin.program.events import triple
 from nvcc_plugin.program.runner import Run, Runner
 from nvcc_plugin.results.place import shown_path
-from nvcc_plugin.results.profile import Activity, KernelProfile, Profile, Triple, Work
+from nvcc_plugin.results.profile import Activity, KernelProfile, Profile, Work
 from nvcc_plugin.toolchain.symbols import kernel_names
 from nvcc_plugin.vocabulary import worded
 
@@ -130,8 +131,9 @@ def _kernels(rows: Sequence[Row]) -> Iterator[KernelProfile]:
     names = kernel_names(row["Name"] for row in rows)
     for row in rows:
         launches = int(row["Instances"])
+        grid, block = (triple(row[each].split()) for each in ("GridXYZ", "BlockXYZ"))
         yield KernelProfile(
-            *(names[row["Name"]], launches, _triple(row["GridXYZ"]), _triple(row["BlockXYZ"])),
+            *(names[row["Name"]], launches, grid, block),
             duration_seconds=float(row["Total Time (ns)"]) / launches / 1e9,
         )
 
@@ -162,11 +164,6 @@ def _kind_of(row: Row) -> Literal["kernel", "to device", "to host", "other"]:
     if re.search("Host-to-Device|HtoD", row["Name"]):
         return "to device"
     return "to host" if re.search("Device-to-Host|DtoH", row["Name"]) else "other"
-
-
-def _triple(text: str) -> Triple:
-    x, y, z = map(int, text.split())
-    return x, y, z
 
 
 def _activities(tables: dict[str, list[Row]]) -> Iterator[Activity]:

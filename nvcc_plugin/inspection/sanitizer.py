@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from nvcc_plugin.diagnosis.verdict import Verdict
 from nvcc_plugin.errors import RunError
+from nvcc_plugin.files import text_if_any
 from nvcc_plugin.inspection import sanitizer_log, tools
 from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.inspection.sanitizer_faults import ASSERT
@@ -99,12 +99,8 @@ def _run(runner: Runner, name: str, options: Sequence[str]) -> tuple[list[str], 
         ],
         tool_prefixes=(sanitizer_log.PREFIX,),
     )
-    logs = map(_read, sorted(set(runner.scratch.glob(f"{name}-*.log")) - earlier))
+    logs = map(text_if_any, sorted(set(runner.scratch.glob(f"{name}-*.log")) - earlier))
     return list(filter(None, logs)) or [run.all_output], run
-
-
-def _read(path: Path) -> str:
-    return path.read_text(errors="replace")
 
 
 def _findings(logs: Sequence[str], run: Run, runner: Runner) -> list[Finding]:

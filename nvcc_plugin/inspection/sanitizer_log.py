@@ -7,9 +7,10 @@ from pathlib import PurePath
 
 from nvcc_plugin.diagnosis.problems import PROBLEMS
 from nvcc_plugin.inspection.sanitizer_faults import allocation, headline_of, kind_and_message
+from nvcc_plugin.program.events import triple
 from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.results.place import Place
-from nvcc_plugin.results.profile import Triple
+from nvcc_plugin.results.run import Triple
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.toolchain.symbols import base_name, kernel_names
 
@@ -206,4 +207,4 @@ def _users_place(frames: Sequence[_Frame], project: Project) -> Place | None:
 
 def _index(pattern: str, text: str) -> Triple | None:
     match = re.search(pattern, text)
-    return (int(match[1]), int(match[2]), int(match[3])) if match else None
+    return triple(match.groups()) if match else None

@@ -10,7 +10,7 @@ from nvcc_plugin.kernels.arrays import Array
 from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, CallError
 from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.values import Held, converted
-from nvcc_plugin.results.profile import Triple
+from nvcc_plugin.results.run import Triple
 
 WIDEST_ALIGNMENT = 256
 

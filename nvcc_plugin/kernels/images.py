@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from nvcc_plugin.build.nameless import file_with
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.console import Console
@@ -18,7 +19,6 @@ from nvcc_plugin.kernels.signature import POINTER_BYTES, Parameter, Type, read_t
 from nvcc_plugin.options import BuildOptions, RunOptions
 from nvcc_plugin.results.place import CELLS_FOLDER, is_cell
 from nvcc_plugin.running import programs
-from nvcc_plugin.running.standalone import file_with
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.source.slots import in_a_slot

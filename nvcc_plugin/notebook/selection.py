@@ -12,13 +12,13 @@ from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
 from nvcc_plugin.files import tidy
 from nvcc_plugin.notebook.workspace import SHARED_GROUP, Workspace
-from nvcc_plugin.source.project import SOURCE_SUFFIXES
+from nvcc_plugin.source.project import is_source
 from nvcc_plugin.source.selection import Sources, locate
 
 
 def select_one(workspace: Workspace, source: Path, options: Options) -> Sources:
     """`source` with the group `shared`."""
-    if source.suffix.lower() not in SOURCE_SUFFIXES:
+    if not is_source(source):
         raise UsageError(
             f"{workspace.shown(source)} was saved, but a header cannot be run. "
             "Include it from a source file."
@@ -40,7 +40,7 @@ def select_many(
     named = [path for name in options.files for path in _locate(workspace, home, name)]
     found = named or workspace.sources_in(home)
     entry = _locate(workspace, home, options.main)[0] if options.main is not None else cell
-    files = [path for path in (entry, *found) if path and path.suffix.lower() in SOURCE_SUFFIXES]
+    files = [path for path in (entry, *found) if path and is_source(path)]
     if not files:
         save = f"%%cuda_group_save -g {options.group}" if groups else "%%cuda"
         raise UsageError(
@@ -55,7 +55,7 @@ def select_many(
         left_out = [
             each for each in _locate(workspace, home, name) if Path(tidy(each)) not in built
         ]
-        if not glob.has_magic(name) and left_out and left_out[0].suffix.lower() in SOURCE_SUFFIXES:
+        if not glob.has_magic(name) and left_out and is_source(left_out[0]):
             console.note(
                 f"Note: {workspace.shown(left_out[0])} is not compiled by itself, since another "
                 "file includes it or has the main that runs."

@@ -14,7 +14,7 @@ from typing import Any, Literal, NotRequired, TypedDict, TypeVar, cast
 from nvcc_plugin.errors import RunError
 from nvcc_plugin.files import decoded
 from nvcc_plugin.process import is_abandoned, locked
-from nvcc_plugin.results.run import KernelLaunches
+from nvcc_plugin.results.run import KernelLaunches, Triple
 from nvcc_plugin.toolchain.symbols import kernel_names
 from nvcc_plugin.vocabulary import worded
 
@@ -29,7 +29,6 @@ UNCHECKED = {NO_CHECKS_VARIABLE: "1"}
 _SENTINEL = ".intact"
 _LOADING_VARIABLE = "CUDA_MODULE_LOADING"
 
-Triple = tuple[int, int, int]
 Shape = tuple[str, Triple, Triple]
 """A kernel's name, grid and block."""
 
@@ -206,8 +205,8 @@ def parse_events(by_process: Mapping[str, bytes]) -> tuple[Event, ...]:
     return tuple(events)
 
 
-def triple(values: Sequence[int]) -> Triple:
-    x, y, z = values
+def triple(values: Sequence[int | str]) -> Triple:
+    x, y, z = map(int, values)
     return x, y, z
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nvcc_plugin.results.profile import Triple
+from nvcc_plugin.results.run import Triple
 
 
 class Total(NamedTuple):

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from nvcc_plugin.results.place import Place
-
-Triple = tuple[int, int, int]
+from nvcc_plugin.results.run import Triple
 
 KERNELS_IN_DETAIL = 8
 SECTOR_BYTES = 32

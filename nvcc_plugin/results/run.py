@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # Slow to import, and most runs measure nothing.
 
 
 TargetName = Literal["gpu", "cpu"]
+Triple = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class KernelLaunches:
 
     name: str
     launches: int
-    grid: tuple[int, int, int]
-    block: tuple[int, int, int]
+    grid: Triple
+    block: Triple
     median_seconds: float | None = None
     min_seconds: float | None = None
     total_seconds: float | None = None

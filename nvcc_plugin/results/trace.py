@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from nvcc_plugin.results.place import Place
-from nvcc_plugin.results.profile import Triple
+from nvcc_plugin.results.run import Triple
 
 Space = Literal["global", "shared"]
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from nvcc_plugin import tensors
 from nvcc_plugin.errors import MissingToolError, RunError, UsageError
+from nvcc_plugin.files import text_if_any
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.vocabulary import terms, worded
 
@@ -110,8 +111,7 @@ class ArrayExchange:
         return list(dict.fromkeys(self._note(note).splitlines()))
 
     def _note(self, name: str) -> str:
-        path = self._folder / name
-        return path.read_text(errors="replace") if path.exists() else ""
+        return text_if_any(self._folder / name)
 
 
 def _input(mention: str, value: object) -> "NDArray[Any]":

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from nvcc_plugin import cache
 from nvcc_plugin.build.entry_point import with_one_main
+from nvcc_plugin.build.nameless import file_with
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.files import write_atomically
 from nvcc_plugin.options import BuildOptions, RunOptions
-from nvcc_plugin.results.place import CELLS_FOLDER, cell_name, source_name
+from nvcc_plugin.results.place import source_name
 from nvcc_plugin.results.run import RunResult
 from nvcc_plugin.running import programs
 from nvcc_plugin.running.execution import execute
-from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from nvcc_plugin.source.project import CODE_SUFFIXES, SOURCE_SUFFIXES, is_source
 from nvcc_plugin.source.selection import Sources, locate
 from nvcc_plugin.vocabulary import worded
 
@@ -27,7 +26,7 @@ def select(
     folders = (folder, folder / "src")
     files = [path for name in (*filter(None, [main]), *names) for path in _locate(name, folders)]
     files += [] if text is None else [file_with(text.encode(errors="replace"))]
-    files = [path for path in files if path.suffix.lower() in SOURCE_SUFFIXES]
+    files = [path for path in files if is_source(path)]
     if not files:
         raise UsageError(f"Name a source file: one that ends in {' '.join(SOURCE_SUFFIXES)}")
     candidates = Sources(folder, tuple(files), folders, folders[1])
@@ -50,7 +49,7 @@ def _locate(name: str, folders: Sequence[Path]) -> list[Path]:
         raise UsageError(
             "This is a program's text, where a file's name belongs. Pass it as source=."
         )
-    is_an_argument = not name.lower().endswith((*SOURCE_SUFFIXES, *HEADER_SUFFIXES))
+    is_an_argument = not name.lower().endswith(CODE_SUFFIXES)
     advice = worded(" The program's own arguments go $before_arguments.") if is_an_argument else ""
     raise UsageError(f"There is no file {name} in {folders[0]}.{advice}")
 
@@ -58,17 +57,6 @@ def _locate(name: str, folders: Sequence[Path]) -> list[Path]:
 def _refuse_to_choose(mains: Sequence[Path]) -> Path:
     message = "Several files define main: $files.\nName only one of them, or pick one with $main."
     raise UsageError(worded(message, files=", ".join(map(source_name, mains))))
-
-
-def file_with(data: bytes) -> Path:
-    """A source that has no name of its own. It is in the cache for as long as its build is."""
-    name = Path(CELLS_FOLDER, cell_name(data))
-
-    def make(folder: Path) -> cache.Made:
-        write_atomically(folder / name, data)
-        return cache.Made()
-
-    return cache.fetch(["source", name], make).folder / name
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from nvcc_plugin.source.survey import Include, Survey, survey
 
 SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 HEADER_SUFFIXES = (".cuh", ".h", ".hpp")
+CODE_SUFFIXES = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES)
 
 
 class SourceFile(NamedTuple):
@@ -73,6 +74,10 @@ def scan(folder: Path, sources: Iterable[Path], include_dirs: Sequence[Path]) ->
         files[path] = SourceFile(path, text, facts, headers)
         pending += headers.values()
     return Project(folder, sources, include_dirs, files)
+
+
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() in SOURCE_SUFFIXES
 
 
 def holds_nvidia_headers(folder: str | Path) -> bool:

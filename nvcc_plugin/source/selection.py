@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from nvcc_plugin.source.project import CODE_SUFFIXES, SOURCE_SUFFIXES
 
 
 class Sources(NamedTuple):
@@ -28,8 +28,6 @@ def locate(name: str, folders: Sequence[Path]) -> list[Path]:
             break
     else:
         return []
-    if sources := [
-        each for each in files if each.suffix.lower() in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES)
-    ]:
+    if sources := [each for each in files if each.suffix.lower() in CODE_SUFFIXES]:
         return sources
     raise UsageError(f"{name} is not a source file: it must end in {' '.join(SOURCE_SUFFIXES)}")

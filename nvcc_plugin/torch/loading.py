@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -10,13 +9,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from nvcc_plugin import cache
 from nvcc_plugin.api import PYTHON, FileName
 from nvcc_plugin.build.flags import Flags
+from nvcc_plugin.build.nameless import file_with
 from nvcc_plugin.common.helper import from_values
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.files import digest_of, write_atomically
 from nvcc_plugin.kernels.extensions import operators
 from nvcc_plugin.kernels.extensions.extension import Extension
 from nvcc_plugin.kernels.extensions.functions import TensorFunction, overloads_of
@@ -26,8 +24,8 @@ from nvcc_plugin.kernels.extensions.wire import pytorch
 from nvcc_plugin.kernels.failures import warn
 from nvcc_plugin.kernels.images import Recipe
 from nvcc_plugin.kernels.loaded import Loaded
+from nvcc_plugin.loading import prepare_any_notebook
 from nvcc_plugin.options import BuildOptions, from_environment
-from nvcc_plugin.results.place import CELLS_FOLDER
 from nvcc_plugin.running.task import task
 from nvcc_plugin.source.project import HEADER_SUFFIXES
 from nvcc_plugin.source.selection import Sources
@@ -40,14 +38,8 @@ PYTORCHS_OWN: dict[str, Callable[..., Any]] = {}
 Texts = str | Sequence[str] | None
 
 _WITHOUT_EFFECT = (
-    *(
-        "build_directory",
-        "with_cuda",
-        "keep_intermediates",
-        "use_pch",
-        "with_pytorch_error_handling",
-    ),
-    *("extra_sycl_cflags", "verbose"),
+    *("build_directory", "with_cuda", "keep_intermediates", "use_pch"),
+    *("with_pytorch_error_handling", "extra_sycl_cflags", "verbose"),
 )
 
 
@@ -67,7 +59,8 @@ def load_inline(
         wraps = options.get("with_pytorch_error_handling", True)
         host = f"{_joined(cpp_sources)}\n{_bindings(functions, wraps=wraps)}"
         cuda = _joined(cuda_sources)
-        return [_saved("main.cpp", host), *([_saved("cuda.cu", cuda)] if cuda else [])]
+        texts = {"main.cpp": host, "cuda.cu": cuda}
+        return [file_with(text.encode(errors="replace"), n) for n, text in texts.items() if text]
 
     given = {"cpp_sources": cpp_sources, "cuda_sources": cuda_sources, "functions": functions}
     return _load("load_inline", name, given, options, files)
@@ -96,7 +89,7 @@ def _load(
     options: Mapping[str, Any],
     files: Callable[[], list[Path]],
 ) -> Any:
-    _prepare_any_notebook()
+    prepare_any_notebook(with_head_start=True)
     console = Console()
     try:
         with task(console, PYTHON):
@@ -129,15 +122,6 @@ def _load(
     print(f"Note: PyTorch's own {which} builds `{name}`, which takes longer, as {reason}.")
     own = PYTORCHS_OWN.get(which) or getattr(import_module("torch.utils.cpp_extension"), which)
     return own(name=name, **given, **options)
-
-
-def _prepare_any_notebook() -> None:
-    """As after a magic, warnings become reports, and nvcc gets a head start on the next edit."""
-    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        from nvcc_plugin.notebook import between_cells, call_warnings
-
-        call_warnings.install(shell)
-        between_cells.install(shell)
 
 
 class _NoCudaError(Exception):
@@ -193,17 +177,3 @@ def _bindings(functions: Texts | Mapping[str, str], *, wraps: bool) -> str:
     wrap = "torch::wrap_pybind_function" if wraps else ""
     lines = (f'm.def("{each}", {wrap}({each}), R"doc({docs.get(each, "")})doc");' for each in names)
     return "\n".join(["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *lines, "}\n"])
-
-
-def _saved(name: str, text: str) -> Path:
-    data = text.encode(errors="replace")
-
-    def make(folder: Path) -> cache.Made:
-        write_atomically(folder / CELLS_FOLDER / name, data)
-        return cache.Made()
-
-    return (
-        cache.fetch(["extension's source", name, digest_of(data)], make).folder
-        / CELLS_FOLDER
-        / name
-    )

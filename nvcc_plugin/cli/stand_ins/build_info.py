@@ -54,12 +54,16 @@ def section(name: str, *texts: str) -> str:
     return f"__asm__({json.dumps(chr(10).join([*lines, '.popsection']))});\n"
 
 
+def is_object_code(path: Path) -> bool:
+    """Whether it begins as an ELF file or an archive does."""
+    with path.open("rb") as file:
+        return file.read(4) in (b"\x7fELF", b"!<ar")
+
+
 def read_build_info(path: Path) -> list[BuildStep]:
     """Those of an object, a library or a program. Any other file has none."""
     try:
-        with path.open("rb") as file:
-            data = file.read(4)
-            data += file.read() if data in (b"\x7fELF", b"!<ar") else b""
+        data = path.read_bytes() if is_object_code(path) else b""
     except OSError:
         return []
     found = _RECORD.findall(data)

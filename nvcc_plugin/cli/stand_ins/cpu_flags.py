@@ -1,9 +1,8 @@
 """Sorts nvcc's flags by what a build for the CPU does with them."""
 
-from collections.abc import Iterable
 from difflib import get_close_matches
 
-from nvcc_plugin.build.flags import FILE, FORWARDING_FLAGS, Flags, is_host_compilers
+from nvcc_plugin.build.flags import FILE, FORWARDING_FLAGS, Flags, flag_for_each, is_host_compilers
 from nvcc_plugin.cli.stand_ins.nvcc_line import PHASE_FLAGS
 from nvcc_plugin.common.nvcc_flags import NAMES
 from nvcc_plugin.errors import BuildError
@@ -34,10 +33,10 @@ def for_the_build(given: Flags) -> Flags:
     flags = given.without(*_THE_STAND_INS_OWN, *_WRITE_FILES)
     if {*_HOST_WRITES_FILES, "-MD", "-MMD"} & set(host := flags.values("-Xcompiler")):
         kept = (word for word in host if word not in (*_HOST_WRITES_FILES, "-MD", "-MMD"))
-        flags = flags.without("-Xcompiler").plus(*_for_the_host(kept))
+        flags = flags.without("-Xcompiler").plus(*flag_for_each("-Xcompiler", kept))
     if given.has(*FORWARDING_FLAGS):
         unknown = [each.name for each in flags.items if not each.is_known]
-        flags = flags.without(*unknown).plus(*_for_the_host(unknown))
+        flags = flags.without(*unknown).plus(*flag_for_each("-Xcompiler", unknown))
     return flags.plus("-rdc=true") if given.has("-dc") else flags
 
 
@@ -57,7 +56,3 @@ def without_effect(given: Flags, *, is_checked: bool) -> list[str]:
     ignored = ignored.without(*_FOR_THE_CHECKER) if is_checked else ignored
     words = [" ".join(each.words) for each in (*ignored.items, *given.only(*_WRITE_FILES).items)]
     return words + [word for word in given.values("-Xcompiler") if word in _HOST_WRITES_FILES]
-
-
-def _for_the_host(words: Iterable[str]) -> list[str]:
-    return [word for each in words for word in ("-Xcompiler", each.replace(",", "\\,"))]

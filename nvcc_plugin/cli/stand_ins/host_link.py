@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nvcc_plugin.build.dependencies import link_inputs
-from nvcc_plugin.build.flags import Flags
+from nvcc_plugin.build.flags import Flags, flag_for_each
 from nvcc_plugin.cache import eviction
 from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.stand_ins.build_info import read_build_info
@@ -62,7 +62,7 @@ def _as_nvcc_words(words: Sequence[str]) -> Iterator[str]:
         elif word in ("-static", "-static-libstdc++"):
             yield from ("-Xcompiler", word)
         else:
-            yield from (each for part in group for each in ("-Xlinker", part.replace(",", "\\,")))
+            yield from flag_for_each("-Xlinker", group)
     if "-pie" not in words and "-static" not in words:
         yield from ("-Xcompiler", "-no-pie")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nvcc_plugin import process
 from nvcc_plugin.build.dependencies import escaped_for_make
 from nvcc_plugin.build.explanation import slip_behind
-from nvcc_plugin.build.flags import Flags, path_flag
+from nvcc_plugin.build.flags import Flags, flag_for_each, path_flag
 from nvcc_plugin.build.hints import hints_for
 from nvcc_plugin.cli.defaults import default_options
 from nvcc_plugin.cli.stand_ins.build_info import BuildStep
@@ -140,8 +140,7 @@ class _NvccCall(NamedTuple):
         if "notebook.h" in self.prepared.project.included_names:
             flags = flags.plus(*path_flag("-I", PUBLIC_INCLUDE_DIR))
         if not any(source.suffix == ".c" for source in self.line.sources.files):
-            headers = self.prepared.forced_headers
-            flags = flags.plus(*(word for each in headers for word in path_flag("-include", each)))
+            flags = flags.plus(*flag_for_each("-include", self.prepared.forced_headers))
         if self.line.phase in ("link", "shared"):
             flags = flags.plus(*self.prepared.compiler.runtime_flags)
         return flags

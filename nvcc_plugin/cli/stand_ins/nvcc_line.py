@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from nvcc_plugin.build.absent_files import about_colabs_folder
 from nvcc_plugin.build.flags import FILE, Flags
 from nvcc_plugin.build.indirect_flags import all_flags
+from nvcc_plugin.build.nameless import file_with
+from nvcc_plugin.cli.stand_ins.build_info import is_object_code
 from nvcc_plugin.errors import BuildError, UsageError
-from nvcc_plugin.running.standalone import file_with
 from nvcc_plugin.source.project import SOURCE_SUFFIXES
 from nvcc_plugin.source.selection import Sources
 from nvcc_plugin.toolchain.architecture import ARCHITECTURE_FLAGS
@@ -113,8 +114,7 @@ def _with_host_flags_lifted(flags: Flags) -> Flags:
 
 
 def _is_built(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(_BUILT.search(path.name)) or file.read(4) in (b"\x7fELF", b"!<ar")
+    return is_object_code(path) or bool(_BUILT.search(path.name))
 
 
 def _has_source_suffix(name: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from nvcc_plugin import process
-from nvcc_plugin.build.flags import Flags, path_flag
+from nvcc_plugin.build.flags import Flags, flag_for_each, path_flag
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.files import write_atomically
 from nvcc_plugin.kernels.declarations import PYTORCHS_HEADER, Declared, pytorchs_headers
@@ -50,7 +50,7 @@ class ExtensionRecipe(Recipe):
         cls, plain: Recipe, host_flags: Flags | None = None, *, implies: bool = False
     ) -> Self:
         for name in pytorchs_headers(plain.project):
-            if not (path := _stand_ins() / name).exists():
+            if not (path := _forwarding_headers() / name).exists():
                 write_atomically(path, f"#include <{_HEADER}>\n".encode())
         names = {name for file in plain.project.files.values() for name in file.survey.names}
         ours = [*_header_flags(), *_defines_for(names)]
@@ -129,13 +129,13 @@ def _defines_for(names: set[str]) -> Iterator[str]:
             yield f"-D{macro}={re.findall(r'[0-9]+', pytorch().__version__)[place]}"
 
 
-def _stand_ins() -> Path:
+def _forwarding_headers() -> Path:
     """Any header of PyTorch's may be included. Only a name that is used and lacking is refused."""
     return beside_the_builds("modules") / "pytorch"
 
 
 def _header_flags() -> list[str]:
-    return [*path_flag("-isystem", _stand_ins()), *path_flag("-isystem", _INCLUDE_DIR)]
+    return flag_for_each("-isystem", [_forwarding_headers(), _INCLUDE_DIR])
 
 
 @cache

@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from nvcc_plugin.source.project import CODE_SUFFIXES
 
 _LONGEST_PART_BYTES = 200
 _LONGEST_NAME = 1000
@@ -35,8 +35,8 @@ def path_inside(root: Path, name: str) -> Path:
 
 def source_path_inside(root: Path, name: str) -> Path:
     path = path_inside(root, name)
-    if path.suffix.lower() not in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES):
-        endings = " ".join((*SOURCE_SUFFIXES, *HEADER_SUFFIXES))
+    if path.suffix.lower() not in CODE_SUFFIXES:
+        endings = " ".join(CODE_SUFFIXES)
         raise UsageError(f"The name {name!r} is refused: it must end in one of {endings}")
     return path
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from nvcc_plugin.console import Console
-from nvcc_plugin.files import digest_of, file_digest, replace_file, write_atomically
+from nvcc_plugin.files import digest_of, file_digest, replace_file, text_if_any, write_atomically
 from nvcc_plugin.notebook.workspace.saved import Workspace
 from nvcc_plugin.process import locked
 
@@ -32,17 +32,13 @@ def keep_program(workspace: Workspace, console: Console, binary: Path) -> None:
             console.warn(f"./{RESULT_OUT} was {what}, and was moved to {backup} to make room.")
         if old != new or not path.exists():
             replace_file(path, program, is_program=True)
-        if _read(record := workspace.root / _DIGEST) != new:
+        if text_if_any(record := workspace.root / _DIGEST) != new:
             write_atomically(record, new.encode())
         _written.add(new)
 
 
 def _was_built_here(workspace: Workspace, digest: str | None) -> bool:
-    return digest in _written or digest == _read(workspace.root / _DIGEST)
-
-
-def _read(record: Path) -> str:
-    return record.read_text(errors="replace") if record.is_file() else ""
+    return digest in _written or digest == text_if_any(workspace.root / _DIGEST)
 
 
 def _moved_aside(path: Path, workspace: Workspace) -> Path:

@@ -11,7 +11,7 @@ from nvcc_plugin.errors import UsageError
 from nvcc_plugin.files import digest_of, file_digest, replace_file, write_atomically
 from nvcc_plugin.notebook.workspace.ledger import editing_ledger, read_ledger
 from nvcc_plugin.notebook.workspace.names import is_inside, path_inside, source_path_inside
-from nvcc_plugin.source.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from nvcc_plugin.source.project import CODE_SUFFIXES, SOURCE_SUFFIXES
 
 SHARED_GROUP = "shared"
 
@@ -76,8 +76,7 @@ class Workspace(NamedTuple):
         for folder, subfolders, names in os.walk(self.root):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             paths += [Path(folder, name) for name in names]
-        suffixes = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES)
-        listed = sorted(path for path in paths if _is_listed(path, suffixes))
+        listed = sorted(path for path in paths if _is_listed(path, CODE_SUFFIXES))
         return {path: self._is_ours(path, ledger) for path in listed}
 
     def delete(self, name: str) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin import cache, process
-from nvcc_plugin.build.flags import FILE, Flags, path_flag
+from nvcc_plugin.build.flags import FILE, Flags, flag_for_each
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.targets.gpu import head_start
 from nvcc_plugin.targets.gpu.compiler import Compiler
@@ -31,7 +31,7 @@ class Build(NamedTuple):
     @property
     def compiling_flags(self) -> Flags:
         folders = [*self.project.include_dirs, PUBLIC_INCLUDE_DIR]
-        flags = self.flags.plus(*(word for each in folders for word in path_flag("-I", each)))
+        flags = self.flags.plus(*flag_for_each("-I", folders))
         return flags.without("-lineinfo") if breaks_line_tables(self.project) else flags
 
     def unit(self, source: Path, *phase: str) -> Unit:

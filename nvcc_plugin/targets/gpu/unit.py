@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvcc_plugin import process
-from nvcc_plugin.build.flags import Flags, path_flag
+from nvcc_plugin.build.flags import Flags, flag_for_each
 from nvcc_plugin.files import digest_of
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.targets.gpu.compiler import Compiler
@@ -36,7 +36,7 @@ class Unit(NamedTuple):
         return [*self.recipe, digest_of(self.text.encode(errors="surrogateescape"))]
 
     def command(self, scratch: Scratch, *more: str) -> process.Command:
-        forcing = (word for each in self.forced_headers for word in path_flag("-include", each))
+        forcing = flag_for_each("-include", self.forced_headers)
         rest = ["-o", str(scratch.path / OUTPUT), *more]
         source = scratch.plain_source(self.source)
         return self.compiler.command(self.flags.plus(*forcing), rest, scratch, [source])
