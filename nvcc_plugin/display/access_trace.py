@@ -15,13 +15,11 @@ from nvcc_plugin.display.document import (
     Text,
 )
 from nvcc_plugin.display.notice import prose
-from nvcc_plugin.display.quantities import dimensions
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.trace import ArrayUse, KernelTrace, Trace, WarpRequest
 from nvcc_plugin.vocabulary import terms
 
-OPEN_KERNELS = 4
 MOST_WARNINGS = 12
 PICTURE_BYTES = 550_000
 """Encoding adds a third, and the whole report is to stay under a megabyte."""
@@ -55,11 +53,11 @@ def report(trace: Trace) -> Report:
             details.append(Paragraph(prose("\n".join(_bounded(warnings))), "alarming verdict"))
         details += _details(kernel, allowance)
         undrawn += allowance.is_spent
-        if len(trace.kernels) <= OPEN_KERNELS:
-            blocks += [Heading(_title(kernel), 2), *details]
+        if len(trace.kernels) <= kernel_table.OPEN_KERNELS:
+            blocks += [Heading(kernel_table.title(kernel, "first"), 2), *details]
         else:
             remark = f", {counted(len(warnings), 'warning')}" if warnings else ""
-            blocks.append(Fold(_title(kernel, remark), details))
+            blocks.append(Fold(kernel_table.title(kernel, "first", remark), details))
     if undrawn:
         text = f"Some arrays are left out to keep this small. {terms().result} has them all, and "
         blocks.append(Paragraph(f"{text}{terms().kernel} chooses the kernels.", "note"))
@@ -70,12 +68,6 @@ def _bounded(warnings: list[str]) -> list[str]:
     if (rest := len(warnings) - MOST_WARNINGS) <= 1:
         return warnings
     return [*warnings[:MOST_WARNINGS], f"Not shown: {rest:,} more warnings."]
-
-
-def _title(kernel: KernelTrace, remark: str = "") -> Text:
-    launches = f", first of {kernel.launches:,} launches" if kernel.launches > 1 else ""
-    shape = f" grid {dimensions(kernel.grid)}, block {dimensions(kernel.block)}{launches}{remark}"
-    return (kernel_table.name(kernel.name), " ", Muted(shape))
 
 
 def _details(kernel: KernelTrace, allowance: _Allowance) -> Iterator[Block]:

@@ -20,7 +20,6 @@ from nvcc_plugin.display.report import Report
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.listing import KernelResources, Listing, Passage
 from nvcc_plugin.results.place import is_cell
-from nvcc_plugin.vocabulary import terms
 
 MOST_LINES = 3000
 """One call into Thrust brings tens of thousands of lines, which would stall the browser."""
@@ -91,9 +90,7 @@ def _functions(passages: Sequence[Passage], title: str) -> Iterator[Block]:
             size = counted(sum(each.code.count("\n") + 1 for each in functions[name]), "line")
             yield Fold((kernel_table.name(name), Muted(f" {size}")), [Table(columns, rows)])
     if hidden:
-        yield Paragraph(
-            f"Not shown: {counted(hidden, 'more line')}, which {terms().result} has.", "note"
-        )
+        yield kernel_table.not_shown(hidden, "more line")
 
 
 def _position(function: Sequence[Passage]) -> tuple[bool, str, int]:

@@ -22,7 +22,6 @@ from nvcc_plugin.display.document import (
 )
 from nvcc_plugin.display.notice import prose
 from nvcc_plugin.display.quantities import (
-    dimensions,
     duration,
     exact,
     metric,
@@ -42,7 +41,6 @@ from nvcc_plugin.results.profile import (
     heaviest,
 )
 
-OPEN_KERNELS = 4
 OPEN_ADVICE = 3
 
 _ESTIMATE = (
@@ -55,15 +53,15 @@ _UNIT_ESTIMATE = "* The gain in one hardware unit's efficiency, not in the kerne
 def report(profile: Profile) -> Report:
     blocks = list(_introduction(profile))
     if len(profile.kernels) > 1:
-        overview = _traffic_overview if profile.source == "cpu" else _overview
-        blocks += [*overview(profile.kernels), *_totals(profile.kernels)]
+        figures = _traffic if profile.source == "cpu" else _measurements
+        blocks += [*_overview(profile.kernels, figures(profile.kernels)), *_totals(profile.kernels)]
     detailed = heaviest(profile.kernels)
     for kernel in detailed:
         details = list(_details(kernel, profile))
-        if len(detailed) <= OPEN_KERNELS:
-            blocks += [Heading(_title(kernel), 2), *details]
+        if len(detailed) <= kernel_table.OPEN_KERNELS:
+            blocks += [Heading(kernel_table.title(kernel, "mean"), 2), *details]
         else:
-            blocks.append(Fold(_title(kernel), details))
+            blocks.append(Fold(kernel_table.title(kernel, "mean"), details))
     if len(detailed) < len(profile.kernels):
         blocks += _other_metrics(profile, detailed)
     blocks += [Paragraph(note, "note") for note in profile.notes]
@@ -83,79 +81,50 @@ def _introduction(profile: Profile) -> Iterator[Block]:
         yield Paragraph("No kernels were profiled.")
 
 
-def _launch_cells(kernel: KernelProfile, kernels: Sequence[KernelProfile]) -> list[Text]:
+def _overview(kernels: Sequence[KernelProfile], figures: Sequence[dict[str, Text]]) -> list[Block]:
     """What all kernels share is left to their own headings, which makes room for the figures."""
-    name, *cells = kernel_table.launch_cells(kernel)
-    if len(kernels) > KERNELS_IN_DETAIL:
-        return [name, *cells]
-    _, *columns = zip(*map(kernel_table.launch_cells, kernels), strict=True)
-    return [
-        name,
-        *(
-            cell if len(set(column)) > 1 else ""
-            for cell, column in zip(cells, columns, strict=True)
-        ),
-    ]
+    launches = list(map(kernel_table.launch_cells, kernels))
+    if len(kernels) <= KERNELS_IN_DETAIL:
+        for column in range(1, len(kernel_table.LAUNCH_COLUMNS)):
+            if len({cells[column] for cells in launches}) == 1:
+                for cells in launches:
+                    cells[column] = ""
+    titled = (Column(title, numeric=True, wrap_at=9) for title in figures[0])
+    rows = [Row([*cells, *own.values()]) for cells, own in zip(launches, figures, strict=True)]
+    costs = [kernel.cost for kernel in kernels]
+    return kernel_table.bounded([*kernel_table.LAUNCH_COLUMNS, *titled], rows, costs)
 
 
-def _overview(kernels: Sequence[KernelProfile]) -> list[Block]:
+def _measurements(kernels: Sequence[KernelProfile]) -> list[dict[str, Text]]:
     longest = max(kernel.duration_seconds or 0 for kernel in kernels)
-    titles = (
-        "Duration",
-        "Compute",
-        "Memory",
-        "Sectors per load",
-        "Sectors per store",
-        "Bank conflicts",
-    )
-    columns = [
-        *kernel_table.LAUNCH_COLUMNS,
-        *(Column(title, numeric=True, wrap_at=9) for title in titles),
+    return [
+        {
+            "Duration": kernel_table.time_bar(each.duration_seconds, longest),
+            "Compute": percent(each.compute_percent),
+            "Memory": percent(each.memory_percent),
+            "Sectors per load": significant(each.sectors_per_load),
+            "Sectors per store": significant(each.sectors_per_store),
+            "Bank conflicts": significant(each.bank_conflicts),
+        }
+        for each in kernels
     ]
-    rows = [
-        Row(
-            [
-                *_launch_cells(kernel, kernels),
-                kernel_table.time_bar(kernel.duration_seconds, longest),
-                percent(kernel.compute_percent),
-                percent(kernel.memory_percent),
-                significant(kernel.sectors_per_load),
-                significant(kernel.sectors_per_store),
-                significant(kernel.bank_conflicts),
-            ]
-        )
-        for kernel in kernels
-    ]
-    return kernel_table.bounded(columns, rows, [kernel.cost for kernel in kernels])
 
 
-def _traffic_overview(kernels: Sequence[KernelProfile]) -> list[Block]:
+def _traffic(kernels: Sequence[KernelProfile]) -> list[dict[str, Text]]:
     """Totals, since a kernel that moves little can have the ratios of one that moves much."""
     whole = sum(kernel.cost for kernel in kernels) or 1
-    titles = (
-        *("Modelled cost", "Global traffic", "Global requests", "Shared requests"),
-        *("Bank conflicts", "Divergent branches"),
-    )
-    no_divergence = "0%" if any(kernel.divergent_branches for kernel in kernels) else ""
-    columns = [
-        *kernel_table.LAUNCH_COLUMNS,
-        *(Column(title, numeric=True, wrap_at=9) for title in titles),
+    none = "0%" if any(kernel.divergent_branches for kernel in kernels) else ""
+    return [
+        {
+            "Modelled cost": _share(100 * k.cost / whole),
+            "Global traffic": metric(k.global_bytes, "B"),
+            "Global requests": significant(k.global_requests),
+            "Shared requests": significant(k.shared_requests or None),
+            "Bank conflicts": significant(k.bank_conflicts) if k.shared_requests else "",
+            "Divergent branches": hot_lines.divergence(k.divergent_branches, k.branches) or none,
+        }
+        for k in kernels
     ]
-    rows = [
-        Row(
-            [
-                *_launch_cells(kernel, kernels),
-                _share(100 * kernel.cost / whole),
-                metric(kernel.global_bytes, "B"),
-                significant(kernel.global_requests),
-                significant(kernel.shared_requests or None),
-                significant(kernel.bank_conflicts) if kernel.shared_requests else "",
-                hot_lines.divergence(kernel.divergent_branches, kernel.branches) or no_divergence,
-            ]
-        )
-        for kernel in kernels
-    ]
-    return kernel_table.bounded(columns, rows, [kernel.cost for kernel in kernels])
 
 
 def _totals(kernels: Sequence[KernelProfile]) -> Iterator[Block]:
@@ -174,12 +143,6 @@ def _totals(kernels: Sequence[KernelProfile]) -> Iterator[Block]:
         launches = counted(sum(each.launches for each in own), "launch", "launches")
         ending = f", and {traffic} of global traffic." if traffic else "."
         yield Paragraph((kernel_table.name(name), f" in all: {launches}, {amount}{ending}"))
-
-
-def _title(kernel: KernelProfile) -> Text:
-    launches = f", mean of {kernel.launches:,} launches" if kernel.launches > 1 else ""
-    shape = f" grid {dimensions(kernel.grid)}, block {dimensions(kernel.block)}{launches}"
-    return (kernel_table.name(kernel.name), " ", Muted(shape))
 
 
 def _details(kernel: KernelProfile, profile: Profile) -> Iterator[Block]:
@@ -282,7 +245,7 @@ def _other_metrics(profile: Profile, detailed: Sequence[KernelProfile]) -> Itera
     for kernel in profile.kernels[: kernel_table.MOST_ROWS]:
         metrics = [each for each in profile.metrics if each.describes(kernel)]
         if metrics and kernel not in detailed:
-            yield Fold(_title(kernel), list(_metrics(metrics)))
+            yield Fold(kernel_table.title(kernel, "mean"), list(_metrics(metrics)))
     yield Paragraph(f"Details are shown for the {len(detailed)} costliest kernels.", "note")
 
 

@@ -3,13 +3,26 @@
 from collections.abc import Sequence
 
 from nvcc_plugin.display import quantities
-from nvcc_plugin.display.document import Bar, Block, CodeSpan, Column, Paragraph, Row, Table, Text
+from nvcc_plugin.display.document import (
+    Bar,
+    Block,
+    CodeSpan,
+    Column,
+    Muted,
+    Paragraph,
+    Row,
+    Table,
+    Text,
+)
 from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.profile import KernelProfile
 from nvcc_plugin.results.run import KernelLaunches
+from nvcc_plugin.results.trace import KernelTrace
 from nvcc_plugin.vocabulary import terms
 
 MOST_ROWS = 40
+OPEN_KERNELS = 4
+"""With more than these, each kernel's details are folded."""
 LONGEST_NAME = 120
 
 LAUNCH_COLUMNS = (
@@ -31,6 +44,13 @@ def launch_cells(kernel: KernelLaunches | KernelProfile) -> list[Text]:
     return [name(kernel.name), f"{kernel.launches:,}", *shape]
 
 
+def title(kernel: KernelProfile | KernelTrace, which_launch: str, remark: str = "") -> Text:
+    """`which_launch` is what the report shows of several, such as "mean"."""
+    grid, block = map(quantities.dimensions, (kernel.grid, kernel.block))
+    launches = f", {which_launch} of {kernel.launches:,} launches" * (kernel.launches > 1)
+    return (name(kernel.name), " ", Muted(f" grid {grid}, block {block}{launches}{remark}"))
+
+
 def time_bar(seconds: float | None, longest: float) -> Text:
     return "" if seconds is None else Bar(quantities.duration(seconds), seconds / (longest or 1))
 
@@ -41,5 +61,8 @@ def bounded(columns: Sequence[Column], rows: Sequence[Row], costs: Sequence[floa
     table = Table(columns, [rows[index] for index in kept])
     if len(kept) == len(rows):
         return [table]
-    rest = counted(len(rows) - len(kept), "smaller row")
-    return [table, Paragraph(f"Not shown: {rest}, which {terms().result} has.", "note")]
+    return [table, not_shown(len(rows) - len(kept), "smaller row")]
+
+
+def not_shown(count: int, noun: str) -> Paragraph:
+    return Paragraph(f"Not shown: {counted(count, noun)}, which {terms().result} has.", "note")

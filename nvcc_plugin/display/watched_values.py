@@ -10,14 +10,11 @@ from nvcc_plugin.display.document import (
     Column,
     Heading,
     Muted,
-    Paragraph,
     Row,
     Table,
 )
 from nvcc_plugin.display.report import Report
-from nvcc_plugin.phrases import counted
 from nvcc_plugin.results.watched import Watched
-from nvcc_plugin.vocabulary import terms
 
 MOST_TABLES, MOST_ROWS = 6, 48
 
@@ -39,7 +36,7 @@ def report(values: Sequence[Watched]) -> Report:
         )
         blocks += _table(own)
     if (hidden := len(tables) - MOST_TABLES) > 0:
-        blocks.append(_not_shown(counted(hidden, "more table")))
+        blocks.append(kernel_table.not_shown(hidden, "more table"))
     return Report(blocks)
 
 
@@ -60,7 +57,7 @@ def _table(values: Sequence[Watched]) -> Iterator[Block]:
     columns += [Column(each, numeric=True) for each in expressions]
     yield Table(columns, rows[:MOST_ROWS])
     if len(rows) > MOST_ROWS:
-        yield _not_shown(counted(len(rows) - MOST_ROWS, "more row"))
+        yield kernel_table.not_shown(len(rows) - MOST_ROWS, "more row")
 
 
 def _threads(threads: Sequence[tuple[int, ...]]) -> str:
@@ -75,7 +72,3 @@ def _shown(value: object) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_shown, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _not_shown(what: str) -> Paragraph:
-    return Paragraph(f"Not shown: {what}, which {terms().result} has.", "note")
