@@ -35,3 +35,14 @@ def _is_torch(value: object) -> bool:
 
 def _is_cupy(value: object) -> bool:
     return hasattr(value, "__cuda_array_interface__") and hasattr(value, "get")
+
+
+def as_numpy(data: bytes | memoryview, dtype: str) -> "NDArray[Any]":
+    """A flat copy. NumPy has no bfloat16, so that becomes float32."""
+    import numpy
+
+    if dtype == "bfloat16":
+        data, dtype = (numpy.frombuffer(data, "uint16").astype("uint32") << 16).tobytes(), "float32"
+    if dtype.startswith(("void", "bytes")):
+        dtype = f"V{int(dtype.lstrip('voidbytes')) // 8}"
+    return numpy.frombuffer(data, dtype).copy()

@@ -1,1 +1,1 @@
-"""What both targets need to build: the cache, dependencies, flags and diagnostics."""
+"""What both targets need to build: flags, dependencies, diagnostics and the choice of `main`."""

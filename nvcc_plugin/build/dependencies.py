@@ -106,7 +106,7 @@ def link_inputs(folder: Path, flags: Flags, system_dirs: Iterable[str], trace: s
     names = flags.values("-l") + [word[2:] for word in passed_on if word.startswith("-l")]
     dirs = flags.values("-L") + [word[2:] for word in passed_on if word.startswith("-L")]
     search_dirs = [os.path.normpath(folder / each) for each in (*dirs, *system_dirs)]
-    sought = [file for name in names for file in library_files(name)]
+    sought = [file for name in names for file in _library_files(name)]
     traced = trace.splitlines()  # gold names an archive as in libm.a(member.o).
     candidates = [*flags.values(""), *passed_on, *traced, *(e.rpartition("(")[0] for e in traced)]
     candidates += [os.path.join(each, name) for each in search_dirs for name in sought]
@@ -131,6 +131,6 @@ def _thin_members(file: str) -> list[str]:
     return []
 
 
-def library_files(name: str) -> list[str]:
+def _library_files(name: str) -> list[str]:
     """The file names that `-l<name>` looks for."""
     return [name[1:]] if name.startswith(":") else [f"lib{name}.{end}" for end in ("so", "a")]

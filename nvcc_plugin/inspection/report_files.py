@@ -13,12 +13,12 @@ def read_reports(names: Sequence[str], folder: Path) -> list[Profile]:
     """One profile for each tool, in which its reports stand side by side."""
     by_tool: dict[str, dict[str, Profile]] = {}
     for name in dict.fromkeys(names):
-        found = read_report(Path(name), folder)
+        found = _read_report(Path(name), folder)
         by_tool.setdefault(found.source, {})[name] = found
     return [side_by_side(each) for each in by_tool.values()]
 
 
-def read_report(path: Path, folder: Path) -> Profile:
+def _read_report(path: Path, folder: Path) -> Profile:
     """Read a report of Nsight Compute or Nsight Systems, named from `folder`."""
     path = folder / path.expanduser()
     if not path.is_file():

@@ -71,9 +71,11 @@ class Call(NamedTuple):
     timeout: float | None = None
     """Seconds after which the child process that makes it is ended."""
 
+    def address_of(self, pointer: Pointer) -> int:
+        return self.buffers[pointer.buffer].address + pointer.offset
+
     def bytes_at(self, pointer: Pointer) -> memoryview:
-        address = self.buffers[pointer.buffer].address + pointer.offset
-        return host_bytes(address, pointer.array.size)
+        return host_bytes(self.address_of(pointer), pointer.array.size)
 
 
 _view_of_memory = ctypes.PYFUNCTYPE(
@@ -180,7 +182,7 @@ def refusal(function: BuiltFunction, kind: type[Exception], problem: str) -> Exc
 def in_order(
     function: BuiltFunction, given: Sequence[object], named: Mapping[str, object]
 ) -> list[object]:
-    names = [each.name for each in function.parameters]
+    names = function.parameter_names
     rest = names[len(given) :]
     if len(given) > len(names):
         problem = f"It takes {len(names)} arguments, not {len(given)}."

@@ -67,6 +67,10 @@ class BuiltFunction(NamedTuple):
     result: Type
 
     @property
+    def parameter_names(self) -> list[str]:
+        return [each.name for each in self.parameters]
+
+    @property
     def result_bytes(self) -> int:
         return POINTER_BYTES if self.result.is_pointer else self.result.size
 

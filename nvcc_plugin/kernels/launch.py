@@ -4,6 +4,7 @@ import inspect
 import keyword
 import statistics
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from nvcc_plugin.kernels import replay, scalars
@@ -75,7 +76,7 @@ class Launch(Measurable):
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return python_signature(self._overloads[0])
+        return python_signature(self._overloads[0].parameter_names)
 
     def __repr__(self) -> str:
         shape = self._shape
@@ -112,9 +113,9 @@ def time_of(loaded: Loaded, call: Call) -> LaunchTime:
     )
 
 
-def python_signature(function: BuiltFunction) -> inspect.Signature:
+def python_signature(parameter_names: Iterable[str]) -> inspect.Signature:
     """So that help and Tab show the parameters."""
-    names = (each.name + "_" * keyword.iskeyword(each.name) for each in function.parameters)
+    names = (each + "_" * keyword.iskeyword(each) for each in parameter_names)
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     return inspect.Signature(
         [inspect.Parameter(each, kind) for each in names if each.isidentifier()]

@@ -60,7 +60,7 @@ class Kernel:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return python_signature(self._overloads[0])
+        return python_signature(self._overloads[0].parameter_names)
 
     def __repr__(self) -> str:
         return "\n".join(f"__global__ void {each}" for each in self._overloads)

@@ -20,7 +20,6 @@ from nvcc_plugin.kernels.failures import CallError, CudaWarning
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.messages import request_for
 from nvcc_plugin.kernels.sampling import samples
-from nvcc_plugin.kernels.variables import as_numpy
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.results.comparison import Variant
 
@@ -88,7 +87,7 @@ class OfLaunch(Trial):
     ) -> None:
         self.loaded, call = launch.bound(variant, arguments, named)
         self._call = call._replace(timeout=timeout or call.timeout)
-        self.names = [each.name for each in self._call.function.parameters]
+        self.names = self._call.function.parameter_names
 
     def before(self) -> Arrays:
         return self._arrays(launch.copy_of(self.loaded, self._call))
@@ -108,7 +107,7 @@ class OfLaunch(Trial):
     def _arrays(call: Call) -> Arrays:
         return {
             each.name: Values(
-                as_numpy(call.bytes_at(each), each.array.dtype).reshape(each.array.shape),
+                tensors.as_numpy(call.bytes_at(each), each.array.dtype).reshape(each.array.shape),
                 each.array.dtype,
             )
             for each in call.pointers
@@ -153,12 +152,12 @@ class OfPython(Trial):
         function: Callable[..., object],
         arguments: Arguments,
         named: Mapping[str, object],
-        beside: Trial | None,
+        beside: Trial,
     ) -> None:
         """Its arguments have the names that they have in the compiled variant `beside` it."""
         self._function, self._arguments, self._named = function, arguments, named
-        self.names = beside.names if beside else [f"arg{n}" for n in range(len(arguments))]
-        self._timer = beside and beside.loaded
+        self.names = beside.names
+        self._is_beside_a_gpu = bool(beside.loaded and not beside.loaded.is_on_cpu)
 
     def before(self) -> Arrays:
         return self._arrays(self._on_copies())
@@ -172,7 +171,7 @@ class OfPython(Trial):
         return {**self._arrays(call), **named_results(result)}, []
 
     def measured(self, row: Variant) -> Variant:
-        if self._timer and not self._timer.is_on_cpu:
+        if self._is_beside_a_gpu:
             from nvcc_plugin.kernels.gpu.timing import time_python
 
             seconds = time_python(self._on_copies)

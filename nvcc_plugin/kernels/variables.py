@@ -39,7 +39,7 @@ class Variables(Mapping[str, "NDArray[Any]"]):
 
         number, type_ = self._find(name)
         with self._loaded.lock, speaking(self._loaded.vocabulary):
-            values = as_numpy(self._loaded.backend.read(number), type_.dtype)
+            values = tensors.as_numpy(self._loaded.backend.read(number), type_.dtype)
         values = values.view(layouts.dtype_of(type_)) if type_.fields else values
         return Reading.of(values.reshape(type_.extents))
 
@@ -70,17 +70,6 @@ class Variables(Mapping[str, "NDArray[Any]"]):
         type_ = self._find(name)[1]
         element = type_.struct_name or type_.dtype
         return f"{name}: {element}{''.join(f'[{each}]' for each in type_.extents)}"
-
-
-def as_numpy(data: bytes | memoryview, dtype: str) -> "NDArray[Any]":
-    """A flat copy. NumPy has no bfloat16, so that becomes float32."""
-    import numpy
-
-    if dtype == "bfloat16":
-        data, dtype = (numpy.frombuffer(data, "uint16").astype("uint32") << 16).tobytes(), "float32"
-    if dtype.startswith(("void", "bytes")):
-        dtype = f"V{int(dtype.lstrip('voidbytes')) // 8}"
-    return numpy.frombuffer(data, dtype).copy()
 
 
 def _bytes_for(value: Any, wanted: Type) -> bytes:

@@ -66,7 +66,7 @@ def stream(command: Command, on_stdout: Sink, on_stderr: Sink | None = None) -> 
     announce(str(command))
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
-        pipes = [output_pipe(selector, sink, stack) for sink in (on_stdout, on_stderr) if sink]
+        pipes = [_output_pipe(selector, sink, stack) for sink in (on_stdout, on_stderr) if sink]
         try:
             with started(command, pipes[0], pipes[-1]) as (child, has_members):
                 pump(child, selector, command.timeout)
@@ -77,7 +77,7 @@ def stream(command: Command, on_stdout: Sink, on_stderr: Sink | None = None) -> 
         return child.returncode
 
 
-def output_pipe(selector: selectors.BaseSelector, sink: Sink, stack: ExitStack) -> int:
+def _output_pipe(selector: selectors.BaseSelector, sink: Sink, stack: ExitStack) -> int:
     reading, writing = os.pipe()
     stack.callback(os.close, reading)
     stack.callback(os.close, writing)

@@ -53,9 +53,9 @@ def with_plain_spaces(source: str) -> tuple[str, list[Oddity]]:
     ]
 
 
-def first_lookalike(text: str, line: int = 1) -> Oddity | None:
+def first_lookalike(text: str) -> Oddity | None:
     found = _LOOKALIKE.search(text)
-    return Oddity(found[0], line) if found else None
+    return Oddity(found[0], 1) if found else None
 
 
 def first_oddity_in_code(source: str) -> Oddity | None:

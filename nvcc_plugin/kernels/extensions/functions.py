@@ -1,7 +1,6 @@
 """An extension's functions, as Python calls them."""
 
 import inspect
-import keyword
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,7 @@ from nvcc_plugin.kernels.extensions.extension import Bound, Extension
 from nvcc_plugin.kernels.extensions.lending import Loan
 from nvcc_plugin.kernels.extensions.wire import Kind, packed, spelled
 from nvcc_plugin.kernels.failures import ArgumentTypeError, CallError
-from nvcc_plugin.kernels.launch import Measurable, copy_of, time_of
+from nvcc_plugin.kernels.launch import Measurable, copy_of, python_signature, time_of
 from nvcc_plugin.kernels.shown import LaunchTime
 
 
@@ -77,9 +76,7 @@ class TensorFunction(Measurable):
 
     @property
     def __signature__(self) -> inspect.Signature:
-        names = (each + "_" * keyword.iskeyword(each) for each in self._overloads[0].parameters)
-        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        return inspect.Signature([inspect.Parameter(each, kind) for each in names])
+        return python_signature(self._overloads[0].parameters)
 
     def __repr__(self) -> str:
         return "\n".join(map(str, self._overloads))

@@ -58,9 +58,7 @@ def bring_back(call: Call, addresses: Sequence[int], stream: int) -> None:
     for pointer in sorted(pointers, key=lambda each: not each.is_written):
         source, size = addresses[pointer.buffer] + pointer.offset, pointer.array.size
         if pointer.is_written:
-            copy(
-                "DtoH", call.buffers[pointer.buffer].address + pointer.offset, source, size, stream
-            )
+            copy("DtoH", call.address_of(pointer), source, size, stream)
         elif (found := read(source, size, stream)) != call.bytes_at(pointer):
             require_writable(call, pointer)
             call.bytes_at(pointer)[:] = found

@@ -103,9 +103,8 @@ def run_plan(
         rest = partial(run, DEVICE[2:], plan.command)
         if HOST[-1] not in done or done[HOST[-1]].returncode:
             return rest()
-        return process.side_by_side(rest, partial(anticipate_host, compiler, plan.command(_LAST)))[
-            0
-        ]
+        ahead = partial(anticipate_host, compiler, plan.command(_LAST))
+        return process.side_by_side(rest, ahead)[0]
 
     host_ok, device_ok = process.side_by_side(partial(run, HOST, plan.command), run_device)
     if host_ok and module_ids_differ(plan):
