@@ -94,6 +94,24 @@ def test_autograd_notices_a_write_to_a_returned_view(ext, x):
         loss.backward()
 
 
+def test_the_tools_see_what_an_earlier_call_left_on_the_device(x):
+    from nvcc_plugin.torch import load_inline
+
+    source = """namespace { __constant__ float factor; }
+static __device__ int calls;
+__global__ void times(float* x) { x[threadIdx.x] *= factor, atomicAdd(&calls, 1); }
+void choose(float value) { cudaMemcpyToSymbol(factor, &value, sizeof value); }
+int count() { int n; cudaMemcpyFromSymbol(&n, calls, sizeof n); return n; }
+void apply(torch::Tensor x) { times<<<1, x.numel()>>>(x.data_ptr<float>()); }"""
+    declared = "void choose(float value); int count(); void apply(torch::Tensor x);"
+    ext = load_inline("ext", declared, source, ["choose", "count", "apply"])
+    ext.choose(3)
+    (row,) = nvcc_plugin.compare({"ours": ext.apply}, x, expect={"x": 3 * x}).rows
+    assert row.correct, row.problem
+    ext.apply(x)
+    assert (x[1].tolist(), ext.count()) == ([9, 12, 15], 6)
+
+
 def test_what_comes_with_pytorchs_headers_needs_no_include(device):
     from nvcc_plugin.torch import load_inline
 

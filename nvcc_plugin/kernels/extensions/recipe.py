@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,12 @@ from nvcc_plugin import process
 from nvcc_plugin.build.flags import Flags, flag_for_each, path_flag
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.files import write_atomically
-from nvcc_plugin.kernels.declarations import PYTORCHS_HEADER, Declared, pytorchs_headers
+from nvcc_plugin.kernels.declarations import (
+    PYTORCHS_HEADER,
+    Declared,
+    find_declared,
+    pytorchs_headers,
+)
 from nvcc_plugin.kernels.extensions.wire import pytorch
 from nvcc_plugin.kernels.glue import glue_source, leading_includes, pretended_file
 from nvcc_plugin.kernels.images import Entries, Recipe
@@ -61,6 +66,13 @@ class ExtensionRecipe(Recipe):
             host_flags = host_flags.plus(*path_flag("-include", _INCLUDE_DIR / _HEADER))
         return cls(request, options, plain.target, plain.declared, host_flags, implies)
 
+    @cached_property
+    def _variables(self) -> Entries:
+        """Those of the first CUDA file, which is the one that the glue includes."""
+        project = self.project._replace(sources=self._files(are_cuda=True)[:1])
+        declared = find_declared(self.request._replace(project=project))
+        return tuple(each for each in declared if each.kind == "variable")
+
     @property
     def launches_kernels(self) -> bool:
         return self.host_flags is None
@@ -70,7 +82,9 @@ class ExtensionRecipe(Recipe):
         return (*super().first_functions, CALL, FETCH)
 
     def of_kind(self, *kinds: str) -> Entries:
-        return super().of_kind(*kinds) if self.launches_kernels else ()
+        if self.launches_kernels:
+            return super().of_kind(*kinds)
+        return self._variables if "variable" in kinds else ()
 
     def objects(self, builder: Builder) -> list[str]:
         suffixes = (".cpp",) if getattr(builder, "name", "gpu") == "cpu" else (".cpp", ".cu")
