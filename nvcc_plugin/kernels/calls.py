@@ -5,11 +5,11 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels import scalars
-from nvcc_plugin.kernels.arrays import Array
+from nvcc_plugin.kernels.arguments import scalars
+from nvcc_plugin.kernels.arguments.arrays import Array
+from nvcc_plugin.kernels.arguments.values import Held, converted
 from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, CallError
 from nvcc_plugin.kernels.images import BuiltFunction
-from nvcc_plugin.kernels.values import Held, converted
 from nvcc_plugin.results.run import Triple
 
 WIDEST_ALIGNMENT = 256

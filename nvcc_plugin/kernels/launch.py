@@ -7,9 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
-from nvcc_plugin.kernels import replay, scalars
-from nvcc_plugin.kernels.arrays import tell_autograd
+from nvcc_plugin.kernels.arguments import scalars
+from nvcc_plugin.kernels.arguments.arrays import tell_autograd
 from nvcc_plugin.kernels.calls import Call, Shape
+from nvcc_plugin.kernels.child import replay
 from nvcc_plugin.kernels.failures import ArgumentTypeError
 from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.loaded import Loaded

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from nvcc_plugin.console import Console
 from nvcc_plugin.errors import UsageError
-from nvcc_plugin.kernels import layouts
+from nvcc_plugin.kernels.arguments import layouts
 from nvcc_plugin.kernels.calls import shape_of
 from nvcc_plugin.kernels.declarations import Declared, pytorchs_headers
 from nvcc_plugin.kernels.extensions.extension import Extension

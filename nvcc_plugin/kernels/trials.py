@@ -13,12 +13,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nvcc_plugin import tensors
-from nvcc_plugin.kernels import launch, replay, scalars
+from nvcc_plugin.kernels import launch
+from nvcc_plugin.kernels.arguments import scalars
 from nvcc_plugin.kernels.calls import Call
+from nvcc_plugin.kernels.child import replay
+from nvcc_plugin.kernels.child.messages import request_for
 from nvcc_plugin.kernels.extensions import functions
 from nvcc_plugin.kernels.failures import CallError, CudaWarning
 from nvcc_plugin.kernels.loaded import Loaded
-from nvcc_plugin.kernels.messages import request_for
 from nvcc_plugin.kernels.sampling import samples
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.results.comparison import Variant

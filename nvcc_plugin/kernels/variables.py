@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from nvcc_plugin import tensors
-from nvcc_plugin.kernels import layouts
-from nvcc_plugin.kernels.arrays import array_for, view
+from nvcc_plugin.kernels.arguments import layouts
+from nvcc_plugin.kernels.arguments.arrays import array_for, view
+from nvcc_plugin.kernels.arguments.values import Held, converted
 from nvcc_plugin.kernels.calls import host_bytes
 from nvcc_plugin.kernels.failures import ArgumentTypeError, ArgumentValueError, NoSuchKeyError
 from nvcc_plugin.kernels.loaded import Loaded
 from nvcc_plugin.kernels.signature import Type
-from nvcc_plugin.kernels.values import Held, converted
 from nvcc_plugin.vocabulary import speaking
 
 if TYPE_CHECKING:

@@ -163,7 +163,7 @@ def test_exactly_the_given_values_or_a_refusal(either_device):
 
 @given(st.floats(allow_nan=False, width=32))
 def test_a_bfloat16_is_rounded_to_the_nearest_even(value):
-    from nvcc_plugin.kernels.scalars import to_bytes
+    from nvcc_plugin.kernels.arguments.scalars import to_bytes
     from nvcc_plugin.kernels.signature import Type
 
     bits = struct.unpack("=I", struct.pack("=f", value))[0]

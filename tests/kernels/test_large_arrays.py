@@ -9,7 +9,7 @@ import pytest
 
 import nvcc_plugin
 from nvcc_plugin import CudaError, CudaWarning
-from nvcc_plugin.kernels import ring_buffer
+from nvcc_plugin.kernels.child import ring_buffer
 
 MB = 1 << 20
 SIZES = [1, 1000, *(n * MB + off for n in (2, 4, 8, 10) for off in (-1, 0, 1)), 19 * MB + 7]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nvcc_plugin
-from nvcc_plugin.kernels.worker import Worker
+from nvcc_plugin.kernels.child.worker import Worker
 
 SOURCE = """#include <cstdio>
 __device__ int calls, table[4];

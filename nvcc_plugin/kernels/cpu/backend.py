@@ -8,10 +8,10 @@ from nvcc_plugin.diagnosis.coverage import coverage_note
 from nvcc_plugin.errors import interruption
 from nvcc_plugin.kernels import failures
 from nvcc_plugin.kernels.calls import Call, copied, host_bytes, refusal
+from nvcc_plugin.kernels.child.messages import request_for
+from nvcc_plugin.kernels.child.worker import Worker
 from nvcc_plugin.kernels.images import Image, Recipe
-from nvcc_plugin.kernels.messages import request_for
 from nvcc_plugin.kernels.sampling import samples
-from nvcc_plugin.kernels.worker import Worker
 from nvcc_plugin.program.events import UNCHECKED
 from nvcc_plugin.vocabulary import speaking
 

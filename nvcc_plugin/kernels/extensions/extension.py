@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels.arrays import Array, tell_autograd, view
+from nvcc_plugin.kernels.arguments.arrays import Array, tell_autograd, view
 from nvcc_plugin.kernels.calls import Call, Passed, address_of, gathered
+from nvcc_plugin.kernels.child.messages import request_for
+from nvcc_plugin.kernels.child.replay import worker_apart
 from nvcc_plugin.kernels.extensions import allocator, gradients
 from nvcc_plugin.kernels.extensions.lending import ON_DEVICE, Loan, tensor_in
 from nvcc_plugin.kernels.extensions.recipe import CALL, FETCH
@@ -18,8 +20,6 @@ from nvcc_plugin.kernels.gpu import driver, failures
 from nvcc_plugin.kernels.images import BuiltFunction
 from nvcc_plugin.kernels.launch import copy_of
 from nvcc_plugin.kernels.loaded import Loaded
-from nvcc_plugin.kernels.messages import request_for
-from nvcc_plugin.kernels.replay import worker_apart
 from nvcc_plugin.vocabulary import speaking
 
 _LIST_DEFINITIONS = -1

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels.arrays import Array, address_of_tensor
+from nvcc_plugin.kernels.arguments.arrays import Array, address_of_tensor
 from nvcc_plugin.kernels.calls import WIDEST_ALIGNMENT, Call, Passed
 from nvcc_plugin.kernels.extensions import allocator
 from nvcc_plugin.kernels.extensions.wire import dtype_number, pytorch, words

@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from nvcc_plugin.errors import MissingToolError
-from nvcc_plugin.kernels.scalars import described
+from nvcc_plugin.kernels.arguments.scalars import described
 
 _DTYPES = ("uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64")
 _NUMBERED = {**dict(enumerate(_DTYPES)), 11: "bool", 15: "bfloat16"}

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 
-from nvcc_plugin.kernels.arrays import LEGACY_STREAM
+from nvcc_plugin.kernels.arguments.arrays import LEGACY_STREAM
 from nvcc_plugin.kernels.calls import Buffer, Call, copied, host_bytes, refusal
 from nvcc_plugin.kernels.failures import too_much_shared_memory
 from nvcc_plugin.kernels.gpu import driver, failures, memory, output

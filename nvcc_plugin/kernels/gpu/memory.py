@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from nvcc_plugin.kernels.arrays import LEGACY_STREAM
+from nvcc_plugin.kernels.arguments.arrays import LEGACY_STREAM
 from nvcc_plugin.kernels.calls import (
     WIDEST_ALIGNMENT,
     Call,

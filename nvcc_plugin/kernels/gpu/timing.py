@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from nvcc_plugin.kernels.arrays import LEGACY_STREAM
+from nvcc_plugin.kernels.arguments.arrays import LEGACY_STREAM
 from nvcc_plugin.kernels.failures import CallError
 from nvcc_plugin.kernels.gpu import driver, memory
 from nvcc_plugin.kernels.sampling import samples

@@ -1,5 +1,5 @@
-// How server.cpp gets its requests and returns its answers. kernels/ring_buffer.py is the other
-// end.
+// How server.cpp gets its requests and returns its answers. kernels/child/ring_buffer.py is the
+// other end.
 //
 // The program ends quietly when the other end has closed.
 #pragma once

@@ -1,8 +1,8 @@
 // Takes the place of main, and makes the calls that arrive on standard input.
 //
 // From a socket it serves Python until that closes, and answers on the same socket. From a file it
-// replays one call, for a tool to watch. kernels/messages.py writes the requests. A call that fails
-// is the last: the program then ends as any other does, and is judged by its events.
+// replays one call, for a tool to watch. kernels/child/messages.py writes the requests. A call that
+// fails is the last: the program then ends as any other does, and is judged by its events.
 #include <cuda_runtime.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@ import numbers
 import struct
 from typing import Any
 
-from nvcc_plugin.kernels import layouts
+from nvcc_plugin.kernels.arguments import layouts
 from nvcc_plugin.kernels.signature import Type
 
 _FLOATS = {2: struct.Struct("=e"), 4: struct.Struct("=f"), 8: struct.Struct("=d")}

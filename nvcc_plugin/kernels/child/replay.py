@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from nvcc_plugin.cache.location import beside_the_builds
 from nvcc_plugin.kernels.calls import Call
+from nvcc_plugin.kernels.child.messages import request_for
+from nvcc_plugin.kernels.child.worker import Worker
 from nvcc_plugin.kernels.failures import CallError, warn
 from nvcc_plugin.kernels.loaded import Loaded
-from nvcc_plugin.kernels.messages import request_for
-from nvcc_plugin.kernels.worker import Worker
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.program.events import UNCHECKED, USUAL_SEED, shuffled
 from nvcc_plugin.results.run import RunResult

@@ -1,4 +1,4 @@
-"""Writes a call as the request that native/server.cpp reads."""
+"""Writes a call as the request that ../native/server.cpp reads."""
 
 import struct
 from collections.abc import Mapping, Sequence

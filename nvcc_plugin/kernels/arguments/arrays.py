@@ -11,8 +11,8 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels import dlpack, layouts
-from nvcc_plugin.kernels.scalars import described
+from nvcc_plugin.kernels.arguments import dlpack, layouts
+from nvcc_plugin.kernels.arguments.scalars import described
 from nvcc_plugin.kernels.signature import Type
 
 LEGACY_STREAM = 0

@@ -15,9 +15,7 @@ from nvcc_plugin.display import findings_report, findings_without_summary
 from nvcc_plugin.display.report import Report
 from nvcc_plugin.errors import RunError, interruption
 from nvcc_plugin.kernels.calls import Call
-from nvcc_plugin.kernels.failures import CallError, call_interrupted, too_much_shared_memory, warn
-from nvcc_plugin.kernels.images import Recipe
-from nvcc_plugin.kernels.messages import (
+from nvcc_plugin.kernels.child.messages import (
     BUFFER_FREED,
     CUDA_ERROR,
     DONE,
@@ -26,7 +24,9 @@ from nvcc_plugin.kernels.messages import (
     require_arrival,
     with_changed,
 )
-from nvcc_plugin.kernels.ring_buffer import RingBuffer
+from nvcc_plugin.kernels.child.ring_buffer import RingBuffer
+from nvcc_plugin.kernels.failures import CallError, call_interrupted, too_much_shared_memory, warn
+from nvcc_plugin.kernels.images import Recipe
 from nvcc_plugin.phrases import listed
 from nvcc_plugin.process.resident import Resident
 from nvcc_plugin.program.events import EVENTS_VARIABLE, Event, events_folder, read_events

@@ -1,7 +1,7 @@
 """Carries large arrays through shared memory, which is several times as fast as a socket.
 
 An array goes in slot-sized pieces. Its sender announces each with a byte on the socket, and gets
-one back when the slot is free again. native/channel.h is the other end.
+one back when the slot is free again. ../native/channel.h is the other end.
 """
 
 import mmap

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from nvcc_plugin.kernels import layouts, scalars
-from nvcc_plugin.kernels.arrays import Array, array_for
+from nvcc_plugin.kernels.arguments import layouts, scalars
+from nvcc_plugin.kernels.arguments.arrays import Array, array_for
 from nvcc_plugin.kernels.signature import POINTER_BYTES, Type
 from nvcc_plugin.phrases import listed
 

@@ -1,0 +1,1 @@
+"""Converts one Python value for one C++ type, or says why it does not fit."""
