@@ -1,7 +1,7 @@
 """Builds the runtime that programs link, once, into the cache."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,24 @@ from nvcc_plugin.targets.protocol import NATIVE_DIR, native_sources
 RUNTIME_DIR = Path(__file__).parent / "runtime"
 _USES = re.compile(rb"nvcc_plugin_uses_([a-z]+)[\0\d]")
 
+_O1, _O2 = ("-O1",), ("-O2",)
+
+# The first cell on a machine waits for the runtime. Only these of -O2's passes speed it up, and
+# the others would add a quarter to the wait.
+_GCC_QUICK_O2 = (
+    *("-O1", "-finline-functions", "-finline-small-functions", "--param=max-inline-insns-auto=30"),
+    *("-foptimize-sibling-calls", "-fstrict-aliasing", "-fexpensive-optimizations"),
+    *("-freorder-blocks-algorithm=stc", "-fipa-ra", "-fcaller-saves", "-fpeephole2"),
+    *("-falign-functions", "-falign-loops", "-fno-tree-pta"),
+)
+
+# These checks run for a launch, a copy or a doubt, and not for the usual access. As a part of their
+# own they let two cores finish together. Any other file is taken to be hot.
+_COLD_CHECKS = {
+    *("blame", "clocks", "copies", "fetches", "findings", "host_arguments", "leaks"),
+    *("partial_results", "poison", "printing", "results", "shortfall"),
+}
+
 
 @dataclass(frozen=True)
 class Part:
@@ -19,7 +37,7 @@ class Part:
 
     name: str
     sources: tuple[Path, ...]
-    optimization: str
+    optimization: Sequence[str]
 
 
 def _in_folders(*folders: str) -> tuple[Path, ...]:
@@ -28,18 +46,28 @@ def _in_folders(*folders: str) -> tuple[Path, ...]:
 
 def runtime_parts(settings: Settings) -> list[Part]:
     """The slowest comes first."""
-    is_profile = settings.purpose == "profile"
-    folders = ["profile"] if is_profile else ["sanitize", "streams"]
-    checks = _in_folders("checks", *(f"checks/{each}" for each in ["observed", *folders]))
+    engine = _engine(settings)
+    rest = [Part("api", _in_folders("api"), _O1), Part("events", native_sources(), _O1)]
+    if settings.purpose == "profile":
+        profile = _in_folders("checks", "checks/observed", "checks/profile")
+        return [Part("profile", profile, _O2), engine, *rest]
+    checks = _in_folders("checks", "checks/observed", "checks/sanitize", "checks/streams")
+    hot = tuple(each for each in checks if each.stem not in _COLD_CHECKS)
+    cold = tuple(each for each in checks if each.stem in _COLD_CHECKS)
     parts = [
-        Part("profile" if is_profile else "checks", checks, "-O2"),
-        Part("engine", _in_folders("containers", "engine"), "-O2"),
-        Part("api", _in_folders("api"), "-O1"),
-        Part("events", native_sources(), "-O1"),
+        Part("checks", hot, engine.optimization),
+        engine,
+        Part("cold checks", cold, _O1),
+        *rest,
     ]
     if settings.purpose == "sanitize":
-        parts.append(Part("sanitizing", _in_folders("checks/sanitizing"), "-O1"))
+        parts.append(Part("sanitizing", _in_folders("checks/sanitizing"), _O1))
     return parts
+
+
+def _engine(settings: Settings) -> Part:
+    optimization = _O2 if settings.compiler.is_clang else _GCC_QUICK_O2
+    return Part("engine", _in_folders("containers", "engine"), optimization)
 
 
 def libraries_used_by(files: Iterable[Path]) -> set[str]:
@@ -54,14 +82,12 @@ def libraries_used_by(files: Iterable[Path]) -> set[str]:
 
 def parts_used_by(files: Iterable[Path]) -> list[Part]:
     folders = {name: _in_folders(f"libraries/{name}") for name in sorted(libraries_used_by(files))}
-    return [Part(name, sources, "-O2") for name, sources in folders.items() if sources]
+    return [Part(name, sources, _O2) for name, sources in folders.items() if sources]
 
 
 def build_part(part: Part, settings: Settings) -> cache.Entry:
     """The entry holds `part.o`."""
-    flags = ["-std=gnu++17", part.optimization, *settings.platform_flags]
-    flags.append("-DNVCC_PLUGIN_BLOCK_CONSTANT=")
-    flags += [f"-I{folder}" for folder in (INCLUDE_DIR, NATIVE_DIR, RUNTIME_DIR)]
+    flags = _flags(part, settings)
 
     def make(folder: Path) -> cache.Made:
         included = [word for source in part.sources[:-1] for word in ("-include", str(source))]
@@ -69,4 +95,19 @@ def build_part(part: Part, settings: Settings) -> cache.Entry:
         settings.run_compiler([*flags, *included, "-c", str(part.sources[-1]), *output])
         return cache.Made()
 
-    return cache.fetch(["cpu runtime", part.name, settings.compiler.identity, flags], make)
+    return cache.fetch(_key(part, settings), make)
+
+
+def is_runtime_built(settings: Settings) -> bool:
+    """Only its engine counts, which serves every purpose."""
+    return bool(cache.find(_key(_engine(settings), settings)))
+
+
+def _key(part: Part, settings: Settings) -> list[object]:
+    return ["cpu runtime", part.name, settings.compiler.identity, _flags(part, settings)]
+
+
+def _flags(part: Part, settings: Settings) -> list[str]:
+    flags = ["-std=gnu++17", *part.optimization, *settings.platform_flags]
+    flags.append("-DNVCC_PLUGIN_BLOCK_CONSTANT=")
+    return flags + [f"-I{folder}" for folder in (INCLUDE_DIR, NATIVE_DIR, RUNTIME_DIR)]

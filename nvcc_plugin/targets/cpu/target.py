@@ -69,9 +69,8 @@ class CpuTarget(Target):
             return link(objects, runtime, settings, folder, force=request.force)
 
     def sanitize(self, runner: Runner) -> Inspected:
-        options = runner.options
-        environment = shuffled(USUAL_SEED if options.shuffle is None else options.shuffle)
-        if options.leak_check:
+        environment = shuffled(USUAL_SEED) | dict(runner.environment)
+        if runner.options.leak_check:
             environment |= _LEAK_CHECK
         return Inspected([runner.run(environment=environment)])
 

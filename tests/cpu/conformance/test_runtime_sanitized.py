@@ -28,18 +28,11 @@ CHECKED = [
 OPTIONS = "detect_leaks=0:handle_segv=0:use_sigaltstack=0:allocator_may_return_null=1"
 
 
-@pytest.fixture(scope="module")
-def flags_file(tmp_path_factory):
-    file = tmp_path_factory.mktemp("sanitized") / "flags"
-    file.write_text(INSTRUMENTING)
-    return file
-
-
 @pytest.fixture
-def run_sanitized(flags_file, monkeypatch, tmp_path):
+def run_sanitized(monkeypatch, tmp_path):
     def parts(settings):
         usual = library.runtime_parts(settings)
-        return [replace(part, optimization=f"@{flags_file}") for part in usual]
+        return [replace(part, optimization=INSTRUMENTING.split()) for part in usual]
 
     def run(folder, name, words, purpose, arguments=()):
         flags = Flags.parse([*words, "-lasan", "-lubsan"])

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace nvcc_plugin::checks {
 namespace {
