@@ -57,7 +57,7 @@ def runtime_parts(settings: Settings) -> list[Part]:
     parts = [
         Part("checks", hot, engine.optimization),
         engine,
-        Part("cold checks", cold, _O1),
+        Part("cold", cold, _O1),
         *rest,
     ]
     if settings.purpose == "sanitize":
