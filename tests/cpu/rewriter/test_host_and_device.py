@@ -193,10 +193,46 @@ int main() {
 }
 """
 
+ONE_SIDED_INITIALIZERS = """
+struct Host { int side; Host() : side(TILE) {} explicit Host(int); static inline int all = TILE; };
+Host::Host(int more)
+    : side{TILE + more} {}
+struct Device { int side; __device__ Device() : side(TILE) {} };
+struct Chosen {
+  int id = 2;
+#ifdef __CUDA_ARCH__
+  Chosen() : id(1) {}
+#else
+  Chosen() {}
+#endif
+};
+int on_host = TILE, braced{TILE};
+int lone
+#ifdef __CUDA_ARCH__
+    = 1
+#endif
+    ;
+__device__ int on_device = TILE;
+__global__ void k() { printf("%d %d %d | ", TILE, Device().side, on_device); }
+int main() {
+  k<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  printf("%d %d %d %d %d", Host().side, Host::all, Host(1).side, on_host, braced);
+  printf(" %d %d", Chosen().id, lone);
+}
+"""
+
 INITIALIZERS = {
     "a member's, on one side": ("int id = threadIdx.x;", "int id;"),
     "a member's": ("int id = 1;", "int id = 2;"),
     "a braced one": ("int id{1};", "int id{2};"),
+    "a constructor's": tuple(
+        f"__host__ __device__ Worker() : id({n}) {{}} int id;" for n in (1, 2)
+    ),
+    "a constexpr one's": tuple(f"constexpr Worker() : id{{{n}}} {{}} int id;" for n in (1, 2)),
+    "a constructor's, on one side": tuple(
+        f"__host__ __device__ Worker() {each} {{}} int id;" for each in (": id(1)", "")
+    ),
     "a default argument": ("void set(int id = 1);", "void set(int id = 2);"),
 }
 
@@ -327,6 +363,15 @@ def test_an_initializer_that_differs_is_refused(run, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("definition", [TILE_MACRO, TILE_CONSTANT], ids=["macro", "constant"])
-def test_so_is_one_that_uses_a_value_that_differs(run, definition):
-    failure = run(definition + "struct Tile { int side = TILE; };", headers="").failure
+@pytest.mark.parametrize("member", [" = TILE;", "; __host__ __device__ Tile() : side(TILE) {}"])
+def test_so_is_one_that_uses_a_value_that_differs(run, definition, member):
+    failure = run(f"{definition}struct Tile {{ int side{member} }};", headers="").failure
     assert "line 6: error" in failure
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("definition", [TILE_MACRO, TILE_CONSTANT], ids=["macro", "constant"])
+def test_an_initializer_that_runs_on_one_side_has_that_sides_value(run, definition):
+    result = run(definition + ONE_SIDED_INITIALIZERS, headers="#include <cstdio>\n")
+    assert (result.output, result.failure) == ("64 64 64 | 32 32 33 32 32 2 0", None)
+    assert result.notices == ()

@@ -29,12 +29,13 @@ from nvcc_plugin.source.cpp.declarators import (
 )
 from nvcc_plugin.source.cpp.functions import is_constexpr
 from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import MEMORY_SPACES
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.shadowing import not_hidden
 
 _NOT_CONSTANT = f" {ENGINE}refuse_if(__builtin_is_constant_evaluated());"
 _SUFFIX = "__on_device"
-_DEVICE_MEMORY = {"__device__", "__constant__", "__managed__", "__shared__"}
+_DEVICE_MEMORY = {*MEMORY_SPACES, "__shared__"}
 
 
 class _Text:
@@ -172,7 +173,8 @@ def _side_of(device: _Text, index: int) -> Literal["host", "device", "shared"]:
         return "shared"
     if words & {*_DEVICE_MEMORY, "__global__"} or found.head.start in device.constant_starts:
         return "device"
-    is_shared = found.scope.classes or words & {"const", "constexpr"}
+    is_static_variable = "static" in words and found.parameters is None
+    is_shared = (found.scope.classes and not is_static_variable) or words & {"const", "constexpr"}
     return "shared" if is_shared and "static_assert" not in words else "host"
 
 

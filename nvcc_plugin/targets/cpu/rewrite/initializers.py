@@ -1,9 +1,12 @@
-"""Refuses a member's initializer, or a default argument, that `__CUDA_ARCH__` changes.
+"""Settles the initializers and default arguments that `__CUDA_ARCH__` changes.
 
-Either runs on the side of whoever uses it, but the joined text has room for only one.
+The joined text has room for only one of each. One that runs on a single side gets that side's
+text. One that runs on the side of whoever uses it is refused.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import Declaration, function_name
@@ -13,46 +16,108 @@ from nvcc_plugin.source.cpp.declarators import (
     split_at_commas,
     without_initializer,
 )
+from nvcc_plugin.source.cpp.functions import Function, is_constexpr
 from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.source.cpp.variables import MEMORY_SPACES
 
 _REASON = (
     "on the CPU target, __CUDA_ARCH__ cannot change a member's initializer or a default argument. "
     "Call a __host__ __device__ function there, with the #if inside its body"
 )
-_NOT_A_FIELD = {"static", "using", "typedef", "enum", "friend", "static_assert"}
+_NOT_A_VARIABLE = {"using", "typedef", "enum", "friend", "static_assert", "concept", "namespace"}
 
-_Key = tuple[object, ...]
-
-
-def refused_initializers(host: Code, device: Code, constants: set[str]) -> Iterator[str]:
-    """Text that fails the build at each. `constants` are the names whose values differ."""
-    on_host = dict(_initializers(host))
-    for key, (start, words) in _initializers(device):
-        if key in on_host and (on_host[key][1] != words or constants.intersection(words)):
-            yield f'{device.location(start).marker}static_assert(false, "{_REASON}");\n'
+_Side = Literal["host", "device", "both"]
 
 
-def _initializers(code: Code) -> Iterator[tuple[_Key, tuple[int, list[str]]]]:
-    counts: dict[_Key, int] = {}
-    for declaration in Outline(code).declarations:
-        for name, part in _parts(code, declaration):
+class _Initializer(NamedTuple):
+    code: Code
+    span: range
+    """If there is none, it is empty, and where one would stand."""
+    side: _Side
+
+    @property
+    def words(self) -> list[str]:
+        return self.code.words[self.span.start : self.span.stop]
+
+
+def settle_initializers(host: Code, device: Code, constants: set[str]) -> tuple[Code, Code, str]:
+    """Also gives text that fails the build at each refusal. `constants` have differing values."""
+    on_host, refusals, is_edited = _initializers(host), "", False
+    for key, own in _initializers(device).items():
+        if not (other := on_host.get(key)):
+            continue
+        side = own.side if own.side == other.side else "both"
+        if side == "both" and (own.words != other.words or constants.intersection(own.words)):
+            place = device.location(own.span.start - (not own.span))
+            refusals += f'{place.marker}static_assert(false, "{_REASON}");\n'
+        elif own.words != other.words:
+            _give_to_both(*((other, own) if side == "host" else (own, other)))
+            is_edited = True
+    if is_edited:
+        return Code(host.render()), Code(device.render()), refusals
+    return host, device, refusals
+
+
+def _give_to_both(chosen: _Initializer, other: _Initializer) -> None:
+    """The chosen one is written anew too, so that both texts break into lines alike."""
+    code, span, _ = chosen
+    text = code.location(span.start).marker + code.source(span) if span else ""
+    for code, span, _ in (chosen, other):
+        code.erase(span)
+        code.insert_after(span.start - 1, text + code.location(span.start - 1).marker)
+
+
+def _initializers(code: Code) -> dict[object, _Initializer]:
+    outline = Outline(code)
+    counts: Counter[object] = Counter()
+    found: dict[object, _Initializer] = {}
+    for declaration in outline.declarations:
+        if declaration.parameters is None:
+            named = _of_variables(code, declaration)
+        else:
+            function = outline.function_at(declaration.body.start) if declaration.body else None
+            named = _of_function(code, declaration.head, declaration.parameters, function)
+        for name, initializer in named:
             key = declaration.scope.path, name
-            counts[key] = counts.get(key, 0) + 1  # Overloads, and a template's specializations.
-            value = range(without_initializer(code, part).stop, part.stop)
-            words = code.words[value.start : value.stop]
-            yield (*key, counts[key]), (value.start if value else part.start, words)
+            counts[key] += 1  # Overloads, and a template's specializations.
+            found[key, counts[key]] = initializer
+    return found
 
 
-def _parts(code: Code, declaration: Declaration) -> list[tuple[object, range]]:
-    head, parameters = declaration.head, declaration.parameters
+def _of_variables(code: Code, declaration: Declaration) -> Iterator[tuple[object, _Initializer]]:
+    words = {code[index] for index in outside_templates(code, declaration.head)}
+    is_field = declaration.scope.classes and "static" not in words
+    is_constant = not is_field and words & {"const", "constexpr"}  # See constants.py.
+    if declaration.members or is_constant or words & _NOT_A_VARIABLE:
+        return
+    side: _Side = "both" if is_field else "device" if words & MEMORY_SPACES else "host"
+    for name, part in declared_names(code, declaration.head):
+        yield code[name], _Initializer(code, _value(code, part), side)
+
+
+def _of_function(
+    code: Code, head: range, parameters: int, function: Function | None
+) -> Iterator[tuple[object, _Initializer]]:
+    """Its default arguments, and a constructor's list of initializers."""
     words = {code[index] for index in outside_templates(code, head)}
-    if parameters is None:
-        is_field = declaration.scope.classes and not declaration.members
-        names = declared_names(code, head) if is_field and not words & _NOT_A_FIELD else []
-        return [(code[name], part) for name, part in names]
-    if "__device__" in words and "__host__" not in words:
-        return []
     parts = split_at_commas(code, code.inside(parameters))
     types = tuple(code.spell(without_initializer(code, each)) for each in parts)
     name = code.spell(function_name(code, head, parameters))
-    return [((name, types, number), part) for number, part in enumerate(parts)]
+    if "__device__" not in words or "__host__" in words:
+        for number, part in enumerate(parts):
+            yield (name, types, number), _Initializer(code, _value(code, part), "both")
+    if function:
+        rest = outside_templates(code, range(code.skip(parameters), head.stop))
+        colon = next((index for index in rest if code[index] == ":"), head.stop)
+        yield (name, types), _Initializer(code, range(colon, head.stop), _side_of(code, function))
+
+
+def _side_of(code: Code, function: Function) -> _Side:
+    """Kernels may call a constexpr function that has no qualifier."""
+    if function.space == "host":
+        return "both" if is_constexpr(code, function.head) else "host"
+    return "both" if function.space == "both" else "device"
+
+
+def _value(code: Code, declarator: range) -> range:
+    return range(without_initializer(code, declarator).stop, declarator.stop)

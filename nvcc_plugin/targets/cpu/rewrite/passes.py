@@ -22,7 +22,7 @@ from nvcc_plugin.source.cpp.functions import (
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.constants import divide_constants
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
-from nvcc_plugin.targets.cpu.rewrite.initializers import refused_initializers
+from nvcc_plugin.targets.cpu.rewrite.initializers import settle_initializers
 from nvcc_plugin.targets.cpu.rewrite.one_sided import set_apart
 
 _NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
@@ -72,11 +72,11 @@ class _Piece:
 def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]:
     """Also returns where the two declare different things, and the device's were taken."""
     apart = set_apart(Code(host_text), Code(device_text))
-    host_code, device_code, undivided = divide_constants(*apart)
+    host_code, device_code, refusals = settle_initializers(*divide_constants(*apart))
     host, device = _pieces(host_code), _pieces(device_code)
     first, second = ([piece.identity for piece in pieces] for pieces in (host, device))
     parts = [max(map(_text_before_code, (host_code, device_code)), key=len)]
-    conflicts, refusals = [], list(refused_initializers(*apart, undivided))
+    conflicts = []
     i = k = 0
     for j, m in [*_matches(first, second), (len(host), len(device))]:
         twins = {each.head: each for each in host[i:j] if each.function}
@@ -87,13 +87,13 @@ def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]
             conflicts.append(device[k].location)
         elif (i == j) != (k == m) and (lone := (device[k:m] or host[i:j])[0]).words[0] == "=":
             refusal = f'{lone.location.marker}static_assert(false, "{_LONE_INITIALIZER}");\n'
-            refusals = refusals or [refusal]
+            refusals = refusals or refusal
         if j < len(host):
             following = max(host[j].following, device[m].following, key=len)
             parts += [device[m].location.marker, _merge(host[j], device[m]), following]
         i, k = j + 1, m + 1
         process.checkpoint()
-    return _NESTING_FLAG.sub(r"\1", "".join(parts + refusals)), conflicts
+    return _NESTING_FLAG.sub(r"\1", "".join([*parts, refusals])), conflicts
 
 
 def has_statics_on_both_sides(text: str) -> bool:
