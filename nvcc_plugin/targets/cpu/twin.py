@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from nvcc_plugin.targets.cpu import elf
 from nvcc_plugin.targets.cpu.elf import ObjectFile, Relocation, Section, Symbol
+from nvcc_plugin.targets.cpu.own_state import drop_needless_callbacks
 
 SEPARATE_SECTIONS = ("-ffunction-sections", "-fdata-sections")
 
@@ -54,6 +55,7 @@ def ready_for_checks(image: bytes, twin: bytes | None, *, watches_clocks: bool) 
         file = elf.read(image)
         if twin and file.machine in _MACHINES:
             _Merger(file, elf.read(twin)).merge()
+        drop_needless_callbacks(file)
         _space_variables_apart(file)
         for symbol in file.symbols if watches_clocks else ():
             if not symbol.section:

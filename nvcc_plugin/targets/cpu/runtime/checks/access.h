@@ -25,7 +25,7 @@ template <size_t Size, bool IsWrite>
 void on_plain_access(const char* address, uintptr_t code);
 
 template <size_t Size, bool IsWrite>
-void sort_out(const char* address, uintptr_t code);
+__attribute__((cold)) void sort_out(const char* address, uintptr_t code);
 
 // The thread of an observed block has used its own state, which lies in `bytes`.
 void on_own_state(engine::Span bytes, const Access& access);
@@ -40,5 +40,8 @@ void on_call(uintptr_t code);
 void on_deep_call(unsigned depth, uintptr_t code);  // Instead, from kFirstDeepCall on.
 void on_return();
 void on_basic_block(uintptr_t code);
+void on_first_thread(uintptr_t code);  // Of the block, just after its on_thread_start().
+void on_thread_start();
+void on_thread_end();
 
 }  // namespace nvcc_plugin::checks

@@ -71,7 +71,6 @@ class Observer {
   virtual void printed(unsigned /*arguments*/, uintptr_t /*code*/) {}  // By any block.
   virtual void prints_string(const char*, uintptr_t /*code*/) {}
   virtual void block_began() {}
-  virtual void thread_ended() {}
   virtual void block_paused() {}  // To let other blocks take a turn.
   virtual void block_resumed() {}
   virtual void block_ended() {}
@@ -86,7 +85,7 @@ class Observer {
 extern Observer* observer;
 
 // The observer, while this OS thread runs a block that it observes.
-extern __thread Observer* block_observer;
+extern NVCC_PLUGIN_PER_WORKER Observer* block_observer;
 
 inline bool checking_memory() { return observer && observer->checks_memory(); }
 

@@ -10,6 +10,7 @@
 #include "builtins.h"
 #include "context.h"
 #include "launch.h"
+#include "observed.h"
 #include "sync.h"
 
 namespace nvcc_plugin::engine {
@@ -72,13 +73,6 @@ extern NVCC_PLUGIN_PER_WORKER void* const* running_arguments;
 void register_kernel(Kernel& kernel, const char* tag_name);
 void start_kernel(Kernel& kernel, const char* tag_name, const Invocation& invocation);
 
-// A call that might throw would end a basic block, and observed code reports each of those.
-void observe_thread_start() noexcept;
-void observe_kernel_end() noexcept;
-
-// Moves on to the row's next thread, if it is to run here. Observed code would report each step.
-bool advance_unobserved() noexcept;
-
 // A GPU copies arguments to its threads bit by bit, running no constructor or destructor.
 template <class T>
 struct Bytes {
@@ -118,10 +112,9 @@ struct Threads {
 
   static NVCC_PLUGIN_ALWAYS_INLINE void run_all(Body body, Copy<Arguments>... given) {
 #ifdef NVCC_PLUGIN_OBSERVED
-    do {
-      observe_thread_start();
-      run_one(body, given...);
-    } while (advance_unobserved());
+    start_observed_row();
+    do run_one(body, given...);
+    while (next_observed_thread());
 #else
     const unsigned end = blockDim.x;
     for (unsigned x = threadIdx.x; x < end; ++x) {
@@ -143,10 +136,11 @@ struct Threads {
 
   static NVCC_PLUGIN_ALWAYS_INLINE void run() {
     unpack(running_arguments, std::index_sequence_for<Arguments...>());
+#ifndef NVCC_PLUGIN_OBSERVED
     if (!block_has_fibers) return;
-    // The mask spares the shift a test, which the checks would take for the kernel's own.
-    returned_lanes |= 1U << (running_fiber->lane & 31);
+    returned_lanes |= 1U << running_fiber->lane;
     hand_over();
+#endif
   }
 };
 
@@ -210,13 +204,6 @@ NVCC_PLUGIN_ALWAYS_INLINE void run_kernel(Body body, Arguments&&... arguments) {
   start_kernel(kernel_of<Tag>, typeid(Tag).name(),
                {Row<UsesVolatile, Threads<UsesVolatile, Body, Bare<Arguments>...>>::run_row,
                 addresses, types, 1 + sizeof...(Arguments), Tag::parameter_names()});
-}
-
-// Tells a thread that ran to the end of its kernel from one that returned early.
-NVCC_PLUGIN_ALWAYS_INLINE void reach_kernel_end() {
-#ifdef NVCC_PLUGIN_OBSERVED
-  observe_kernel_end();
-#endif
 }
 
 }  // namespace nvcc_plugin::engine

@@ -33,18 +33,11 @@ struct RecentSite {
   Site site;
 };
 
-// Deep recursion would use up the sites, so calls past kFramesKept are only counted.
-struct Calls {
-  Site site;
-  unsigned depth;
+struct RecentSites {
+  RecentSite at[kRecentSites];
 };
 
-struct WorkerSites {
-  RecentSite recent[kRecentSites];
-  Calls calls[engine::kMaxThreads];
-};
-
-__thread WorkerSites* worker_sites;
+__thread RecentSites* recent_sites;
 bool has_call;
 
 Site look_up(uintptr_t code, Site caller) {
@@ -58,17 +51,18 @@ Site look_up(uintptr_t code, Site caller) {
   return table.sites[{code, caller}] = fresh;
 }
 
-Calls& calls_of_this_thread() {
-  return engine::worker_state(worker_sites).calls[engine::thread_rank()];
-}
-
 }  // namespace
 
-Site calling_site(size_t rank) { return worker_sites->calls[rank].site; }
+void begin_following_threads() {
+  engine::worker_state(recent_sites);
+  ready_states<Calls>();
+  set_running_rank(0);
+  state_of<Calls>() = {};
+}
 
 __attribute__((noinline)) Site site_of(uintptr_t code) {
-  const Site caller = calls_of_this_thread().site;
-  RecentSite& recent = worker_sites->recent[(code + caller * 389) % kRecentSites];
+  const Site caller = state_of<Calls>().site;
+  RecentSite& recent = recent_sites->at[(code + caller * 389) % kRecentSites];
   if (recent.frame.code != code || recent.frame.caller != caller) {
     recent = {{code, caller}, look_up(code, caller)};
   }
@@ -99,17 +93,15 @@ Site site_of_host_call() {
 
 bool has_followed_call() { return has_call; }
 
-void forget_calls() { calls_of_this_thread() = {}; }
-
 void on_call(uintptr_t code) {
-  Calls& calls = calls_of_this_thread();
+  Calls& calls = state_of<Calls>();
   if (!has_call) has_call = true;
   if (++calls.depth > kFramesKept) return on_deep_call(calls.depth, code);
   calls.site = site_of(code);
 }
 
 void on_return() {
-  Calls& calls = calls_of_this_thread();
+  Calls& calls = state_of<Calls>();
   if (calls.depth > 0 && calls.depth-- <= kFramesKept) calls.site = frames[calls.site].caller;
 }
 

@@ -6,7 +6,7 @@
 #include "engine/observer.h"
 
 #define NVCC_PLUGIN_COMPARISON(name, First, Second)                                                \
-  extern "C" void __sanitizer_cov_trace_##name(First, Second) {                                    \
+  extern "C" __attribute__((flatten)) void __sanitizer_cov_trace_##name(First, Second) {           \
     if (!nvcc_plugin::engine::block_observer) return;                                              \
     nvcc_plugin::checks::on_basic_block(reinterpret_cast<uintptr_t>(__builtin_return_address(0))); \
   }

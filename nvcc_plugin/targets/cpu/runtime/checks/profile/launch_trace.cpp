@@ -113,10 +113,10 @@ __attribute__((noinline)) TracedArray* LaunchTrace::array_at(const char* address
 
 bool LaunchTrace::add(const Access& access, Operation operation, ThreadId by) {
   const bool is_shared = engine::current_block->shared.span().contains(access.address);
-  if (is_shared && by.block != 0) return true;
-  TracedArray*& array = recent_[access.code % std::size(recent_)];
+  TracedArray*& array = recent_[access.code % kRecent];
+  if (is_shared && by.block != 0 && !(array && array->is_shared)) return true;
   if (!array || !array->span.contains(access.address)) array = array_at(access.address, is_shared);
-  if (array) array->add(access, operation, by);
+  if (array && !array->ignores(by)) array->add(access, operation, by);
   return is_shared || array;
 }
 

@@ -23,12 +23,22 @@ class LaunchTrace {
 
   // These are called from the block that they are about. `add` is false for memory of no array.
   bool add(const Access& access, Operation operation, ThreadId by);
+
+  // The quick way to add a plain access. False if it takes add().
+  template <size_t Size, bool IsWrite>
+  bool add_if_usual(const char* address, uintptr_t code, ThreadId by) {
+    TracedArray* const array = recent_[code % kRecent];
+    return array && array->add_if_usual<Size, IsWrite>(address, code, by);
+  }
+
   void add_cost(Instruction instruction, const Cost& cost, const WorstRequest& worst);
   void count_busy_threads(size_t count) { busy_threads_ += count; }
 
   void write() const;
 
  private:
+  static constexpr size_t kRecent = 256;
+
   struct InstructionCost {
     long long total = 0;
     long long block = 0;
@@ -48,7 +58,7 @@ class LaunchTrace {
   const engine::Grid& grid_;
   const int id_;
   std::deque<TracedArray> arrays_;
-  TracedArray* recent_[256] = {};  // By instruction, since each mostly keeps to one array.
+  TracedArray* recent_[kRecent] = {};  // By instruction, since each mostly keeps to one array.
   bool has_more_arrays_ = false;
   std::vector<long long> numbers_;
   std::map<unsigned, InstructionCost> costs_;

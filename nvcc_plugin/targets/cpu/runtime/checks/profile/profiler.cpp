@@ -2,7 +2,7 @@
 #include <nvcc_plugin/engine/atomic.h>
 #include <stdlib.h>
 
-#include <bitset>
+#include <algorithm>
 #include <map>
 
 #include "checks/access.h"
@@ -25,21 +25,29 @@ namespace {
 constexpr size_t kLongestLead = 1 << 12;
 
 struct Worker {
+  Worker() {
+    logs.reserve(engine::kMaxWarps);
+    for (unsigned warp = 0; warp < engine::kMaxWarps; ++warp) {
+      logs.emplace_back(warp, cursors + warp * warpSize);
+    }
+  }
+
+  CommonPath::Cursor cursors[engine::kMaxThreads];
   Flow flow;
   Transitions transitions;
   Costs costs;
-  WarpLog logs[engine::kMaxWarps];
+  std::vector<WarpLog> logs;
   unsigned held_back[engine::kMaxWarps] = {};  // The lanes that wait for the rest.
   unsigned long long launch = 0;
   GlobalArrays arrays;
   LaunchTrace* trace = nullptr;
   uint32_t block = 0;
   long long barriers = 0;
-  std::bitset<engine::kMaxThreads> begun_threads;
-  std::bitset<engine::kMaxThreads> busy_threads;  // Of a traced block: those that used an array.
+  bool is_running[engine::kMaxThreads];
+  bool is_busy[engine::kMaxThreads];  // In a traced block: whether it has used an array.
 };
 
-__thread Worker* worker;
+NVCC_PLUGIN_PER_WORKER Worker* worker;
 
 void settle_block() {
   for (unsigned first = 0; first < engine::current_block->thread_count(); first += warpSize) {
@@ -101,8 +109,9 @@ class Profiler : public engine::Observer {
     if (std::exchange(worker->launch, launch) != launch) worker->arrays.forget();
     worker->trace = tracer_.trace_of(engine::current_block->grid());
     worker->block = block_number();
-    worker->begun_threads.reset();
-    worker->busy_threads.reset();
+    begin_following_threads();
+    std::fill_n(worker->is_running, engine::current_block->thread_count(), false);
+    std::fill_n(worker->is_busy, engine::current_block->thread_count(), false);
   }
 
   void barrier_released() override {
@@ -117,7 +126,10 @@ class Profiler : public engine::Observer {
   void block_ended() override {
     settle_block();
     for (unsigned& lanes : worker->held_back) lanes = 0;
-    if (worker->trace) worker->trace->count_busy_threads(worker->busy_threads.count());
+    if (worker->trace) {
+      const bool* const end = worker->is_busy + engine::current_block->thread_count();
+      worker->trace->count_busy_threads(std::count<const bool*>(worker->is_busy, end, true));
+    }
     engine::Lock lock(mutex_);
     const engine::Grid& grid = engine::current_block->grid();
     ShapeTotals& totals = totals_[shape_of(grid)];
@@ -200,8 +212,7 @@ Transition& connect(unsigned rank, uintptr_t code, Instruction instruction) {
 
 // For an address in no allocation. The counts of a kernel that a GPU would end mean nothing.
 bool is_hosts_argument(const char* address) {
-  return !engine::current_block->grid().invocation.bytes().contains(address) &&
-         !is_constant_data(address) && !engine::is_device_address(address) &&
+  return !is_constant_data(address) && !engine::is_device_address(address) &&
          host_parameter_near(address);
 }
 
@@ -216,7 +227,7 @@ __attribute__((noinline)) void count_anew(Access access, Operation operation) {
   if (!array.span.start) return;
   if (array.is_constant) operation = Operation::constant;
 
-  const unsigned rank = engine::thread_rank(), lane = rank % warpSize;
+  const unsigned rank = running_rank(), lane = rank % warpSize;
   keep_pace(rank / warpSize, lane);
   const Instruction instruction = {site_of(access.code), is_shared, operation};
   const bool is_plain = !access.is_volatile && operation != Operation::atomic;
@@ -237,7 +248,7 @@ __attribute__((noinline)) void count_anew(Access access, Operation operation) {
 }
 
 __attribute__((noinline)) void enter_anew(uintptr_t code) {
-  const unsigned rank = engine::thread_rank();
+  const unsigned rank = running_rank();
   const Transition& step = connect(rank, code, {site_of(code), false, Operation::none});
   worker->logs[rank / warpSize].add(rank % warpSize, step);
 }
@@ -263,17 +274,30 @@ __attribute__((noinline, flatten)) void enter_alone(uintptr_t code, unsigned ran
   if (!log.add(lane, known)) worker->costs.count_lane(known.to);
 }
 
-__attribute__((noinline, flatten)) void trace(const Access& access, Operation operation,
-                                              unsigned rank) {
+__attribute__((noinline)) void trace(const Access& access, Operation operation, size_t rank) {
   const ThreadId by = {worker->block, static_cast<uint16_t>(rank)};
-  if (worker->trace->add(access, operation, by)) worker->busy_threads[rank] = true;
+  if (worker->trace->add(access, operation, by)) worker->is_busy[rank] = true;
+}
+
+template <size_t Size, bool IsWrite>
+__attribute__((noinline)) void trace_anew(const char* address, uintptr_t code) {
+  trace({address, Size, IsWrite, false, false, code}, IsWrite ? Operation::store : Operation::load,
+        running_rank());
+}
+
+template <size_t Size, bool IsWrite>
+__attribute__((noinline, flatten)) void trace_plain(const char* address, uintptr_t code,
+                                                    size_t rank) {
+  const ThreadId by = {worker->block, static_cast<uint16_t>(rank)};
+  if (is_rare(!worker->trace->add_if_usual<Size, IsWrite>(address, code, by)))
+    return trace_anew<Size, IsWrite>(address, code);
+  worker->is_busy[rank] = true;
 }
 
 void count(const Access& access, Operation operation) {
-  const unsigned rank = engine::thread_rank();
+  const size_t rank = running_rank();
   if (worker->trace) trace(access, operation, rank);
-  WarpLog& log = worker->logs[rank / warpSize];
-  if (!log.follow_access(rank % warpSize, access.code, access.address)) {
+  if (!worker->cursors[rank].follow_access(rank % warpSize, access.code, access.address)) {
     count_alone(access, operation, rank);
   }
 }
@@ -282,11 +306,11 @@ void count(const Access& access, Operation operation) {
 
 template <size_t Size, bool IsWrite>
 void on_plain_access(const char* address, uintptr_t code) {
-  if (!engine::block_observer) return;
-  if (thread_locals().contains(address)) return;
-  const unsigned rank = engine::thread_rank();
-  if (worker->trace ||
-      !worker->logs[rank / warpSize].follow_access(rank % warpSize, code, address)) {
+  if (is_rare(!engine::block_observer)) return;
+  const size_t rank = running_rank();
+  if (worker->cursors[rank].follow_access(rank % warpSize, code, address)) {
+    if (worker->trace) trace_plain<Size, IsWrite>(address, code, rank);
+  } else if (is_rare(!thread_locals().contains(address))) {
     sort_out<Size, IsWrite>(address, code);
   }
 }
@@ -298,28 +322,31 @@ void on_host_access(const Access&) {}
 // The callbacks are flattened, so all that is rare here must be noinline, or it takes minutes to
 // compile.
 void on_access(const Access& access) {
+  if (engine::current_block->grid().invocation.bytes().contains(access.address)) return;
   count(access, access.is_write ? Operation::store : Operation::load);
 }
 
 __attribute__((flatten)) void on_basic_block(uintptr_t code) {
-  const unsigned rank = engine::thread_rank();
-  if (!worker->logs[rank / warpSize].follow_block(rank % warpSize, code) &&
-      worker->begun_threads[rank]) {  // Or else it is the loop that starts threads.
+  const size_t rank = running_rank();
+  if (!worker->cursors[rank].follow_block(code) &&
+      worker->is_running[rank]) {  // Or else it is the loop that starts threads.
     enter_alone(code, rank);
   }
 }
 
+void on_first_thread(uintptr_t) {}
+
+void on_thread_start() {
+  const size_t rank = running_rank();
+  worker->is_running[rank] = true;
+  worker->logs[rank / warpSize].begin_thread(rank % warpSize);
+}
+
+void on_thread_end() { worker->is_running[running_rank()] = false; }
+
 }  // namespace nvcc_plugin::checks
 
 namespace nvcc_plugin::engine {
-
-__attribute__((flatten)) void observe_thread_start() noexcept {
-  if (!block_observer) return;
-  const unsigned rank = thread_rank();
-  checks::forget_calls();
-  checks::worker->begun_threads[rank] = true;
-  checks::worker->logs[rank / warpSize].begin_thread(rank / warpSize, rank % warpSize);
-}
 
 void observe_atomic(const void* address, size_t size, AtomicKind) {
   if (!block_observer || checks::is_thread_state(address)) return;
@@ -331,6 +358,5 @@ void observe_atomic(const void* address, size_t size, AtomicKind) {
 void observe_exchange(unsigned) {}
 void observe_shuffle(unsigned) {}
 void observe_barrier() {}
-void observe_kernel_end() noexcept {}
 
 }  // namespace nvcc_plugin::engine

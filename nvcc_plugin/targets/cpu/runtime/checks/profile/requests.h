@@ -31,6 +31,8 @@ struct Cost {
 };
 
 struct Request {
+  Request() {}  // Not even a vector is to spend time on clearing the addresses.
+
   unsigned warp = 0;
   unsigned lanes = 0;
   unsigned width = 0;  // Bytes for each lane: 16 at most.

@@ -13,7 +13,7 @@ constexpr size_t kShortestRowOfOneThread = 8;
 
 }  // namespace
 
-__attribute__((noinline)) void RowLength::measure(uintptr_t code, long long element) {
+void RowLength::measure(uintptr_t code, long long element) {
   if (!code_) {
     code_ = code, first_ = element, thread_ = threadIdx, block_ = blockIdx;
     return;

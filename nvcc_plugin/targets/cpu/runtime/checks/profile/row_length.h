@@ -12,11 +12,11 @@ namespace nvcc_plugin::checks {
 
 class RowLength {
  public:
-  // Call from the thread that makes the access.
-  void observe(uintptr_t code, long long element) {
-    const bool is_near = blockIdx.x - block_.x <= 1 && blockIdx.y - block_.y <= 1;
-    if (!code_ || (is_near && code == code_)) measure(code, element);
+  // Call these from the thread that makes the access.
+  bool watches(uintptr_t code) const {
+    return !code_ || (blockIdx.x - block_.x <= 1 && blockIdx.y - block_.y <= 1 && code == code_);
   }
+  void measure(uintptr_t code, long long element);
 
   // 0 if the array seems flat. `numbers` are the launch's integer arguments.
   size_t of(size_t element_count, const engine::LaunchConfiguration& shape,
@@ -24,8 +24,6 @@ class RowLength {
 
  private:
   enum Step { kNextX, kNextY, kNextBlockY, kNextTurn, kNextWarp, kNextBlockX, kSteps };
-
-  void measure(uintptr_t code, long long element);
 
   uintptr_t code_ = 0;
   long long first_ = 0;

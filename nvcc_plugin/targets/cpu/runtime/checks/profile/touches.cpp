@@ -17,9 +17,10 @@ enum Mark : long long { kUntouched = -1, kPartly = 1, kSeveral = 2, kMarkBits = 
 // Counts rising numbers, and keeps their first runs as pairs of a start and an end.
 class Ranges {
  public:
-  void add(size_t number) {
-    const bool continues = count_++ > 0 && number == next_;
-    next_ = number + 1;
+  void add(size_t number, size_t count) {
+    const bool continues = count_ > 0 && number == next_;
+    count_ += count;
+    next_ = number + count;
     if (!continues && ++runs_ <= kRangesKept) bounds_[2 * runs_ - 2] = number;
     if (runs_ <= kRangesKept) bounds_[2 * runs_ - 1] = next_;
   }
@@ -38,10 +39,10 @@ class Ranges {
   long long bounds_[2 * kRangesKept] = {};
 };
 
-Ranges unmarked(const std::vector<bool>& marks) {
+Ranges unmarked(const std::vector<char>& marks) {
   Ranges ranges;
   for (size_t index = 0; index < marks.size(); ++index) {
-    if (!marks[index]) ranges.add(index);
+    if (!marks[index]) ranges.add(index, 1);
   }
   return ranges;
 }
@@ -59,17 +60,47 @@ Touches::~Touches() {
   if (table_) munmap(table_, element_count_ * sizeof(Touch));
 }
 
-bool Touches::make_table(size_t element_count) {
-  table_ = reinterpret_cast<Touch*>(engine::map_pages(element_count * sizeof(Touch)));
-  if (!table_) return false;
+bool Touches::make_table() {
+  const size_t bytes = element_count_ * sizeof(Touch);
+  Touch* const table = reinterpret_cast<Touch*>(engine::map_pages(bytes));
+  if (!table) return false;
 #ifdef MADV_HUGEPAGE
-  madvise(table_, element_count * sizeof(Touch), MADV_HUGEPAGE);
+  madvise(table, bytes, MADV_HUGEPAGE);
 #endif
-  element_count_ = element_count;
+  for (size_t each = run_.first_element; each < run_.first_element + run_.size; ++each) {
+    table[each] = stretch_at(each, 1).first;
+  }
+  table_ = table;
   return true;
 }
 
-void Touches::add(size_t element, uint16_t parts, ThreadId by, bool is_atomic) {
+bool Touches::add(size_t element, size_t element_count, uint16_t parts, ThreadId by,
+                  bool is_atomic) {
+  element_count_ = element_count;
+  if (!table_ && parts == UINT16_MAX && !is_atomic) {
+    if (!run_.size) {
+      const size_t block_size = engine::current_block->thread_count();
+      run_ = {element, by.block * block_size + by.thread, 0, block_size};
+      lowest_ = element;
+    }
+    if (extend_run(element, by)) return true;
+  }
+  if (!table_ && !make_table()) return false;
+  note(element, parts, by, is_atomic);
+  return true;
+}
+
+Touches::Stretch Touches::stretch_at(size_t element, size_t most) const {
+  if (table_) return {table_[element], 1};
+  if (element < run_.first_element) return {{}, std::min(most, run_.first_element - element)};
+  const size_t ahead = element - run_.first_element, thread = run_.first_thread + ahead;
+  if (ahead >= run_.size) return {{}, most};
+  const Touch touch = {uint32_t(thread / run_.block_size), uint16_t(thread % run_.block_size), true,
+                       false, UINT16_MAX};
+  return {touch, std::min(most, run_.size - ahead)};
+}
+
+void Touches::note(size_t element, uint16_t parts, ThreadId by, bool is_atomic) {
   ++accesses_;
   lowest_ = std::min(lowest_, element);
   Touch& touch = table_[element];
@@ -93,17 +124,20 @@ void Touches::add_outside(long long element) {
 void Touches::write_summary(events::Record record, View view) const {
   Ranges untouched, several, atomic;
   const bool is_matrix = view.rows > 1;
-  std::vector<bool> is_row_touched(is_matrix * view.rows),
+  std::vector<char> is_row_touched(is_matrix * view.rows),
       is_column_touched(is_matrix * view.columns);
-  for (size_t row = 0, index = 0; row < view.rows; ++row) {
-    for (size_t column = 0; column < view.columns; ++column, ++index) {
-      const Touch touch = at(view, index);
-      if (touch.is_shared) (touch.is_plain ? several : atomic).add(index);
+  for (size_t row = 0; row < view.rows; ++row) {
+    for (size_t column = 0; column < view.columns;) {
+      const size_t index = row * view.columns + column;
+      const auto [touch, size] = stretch_at(view.first + index, view.columns - column);
+      if (touch.is_shared) (touch.is_plain ? several : atomic).add(index, size);
       if (!touch.parts) {
-        untouched.add(index);
+        untouched.add(index, size);
       } else if (is_matrix) {
-        is_row_touched[row] = is_column_touched[column] = true;
+        is_row_touched[row] = true;
+        std::fill_n(&is_column_touched[column], size, true);
       }
+      column += size;
     }
   }
   untouched.write(record, "untouched");
@@ -113,14 +147,15 @@ void Touches::write_summary(events::Record record, View view) const {
   unmarked(is_column_touched).write(record, "untouched_columns");
   const long long first = view.first;
   const long long outside[] = {outside_.count, outside_.lowest - first, outside_.highest - first};
-  record.integers("outside", outside, 3).integer("accesses", accesses_).write();
+  record.integers("outside", outside, 3).integer("accesses", accesses_ + run_.size).write();
 }
 
 long long Touches::cell(View view, size_t row, size_t column, size_t height, size_t width) const {
   long long owner = kUntouched, marks = 0;
   for (size_t y = row; y < std::min(row + height, view.rows); ++y) {
-    for (size_t x = column; x < std::min(column + width, view.columns); ++x) {
-      const Touch touch = at(view, y * view.columns + x);
+    for (size_t x = column, end = std::min(column + width, view.columns); x < end;) {
+      const auto [touch, size] = stretch_at(view.first + y * view.columns + x, end - x);
+      x += size;
       if (!touch.parts) marks |= kPartly;
       if (touch.is_shared && touch.is_plain) marks |= kSeveral;
       if (touch.parts && owner == kUntouched) owner = 1024LL * touch.block + touch.thread;

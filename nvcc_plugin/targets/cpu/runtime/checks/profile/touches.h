@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "checks/observed/by_rank.h"
 #include "engine/system.h"
 #include "events.h"
 
@@ -21,15 +22,20 @@ class Touches {
   Touches(const Touches&) = delete;
   ~Touches();
 
-  bool is_used() const { return accesses_ || outside_.count; }
-  bool touches_below(size_t element) const { return accesses_ && lowest_ < element; }
+  bool is_used() const { return table_ || run_.size || outside_.count; }
+  bool touches_below(size_t element) const { return lowest_ < element; }
 
-  // False if there is no memory for it.
-  bool make_table(size_t element_count);
-  bool has_place_for(size_t element) const { return element < element_count_; }
+  // `parts` has a bit for each sixteenth of the element. False if there is no memory for it.
+  bool add(size_t element, size_t element_count, uint16_t parts, ThreadId by, bool is_atomic);
 
-  // `parts` has a bit for each sixteenth of the element.
-  void add(size_t element, uint16_t parts, ThreadId by, bool is_atomic);
+  // The quick way to add a plain access to a whole element. False if it takes add().
+  bool add_whole(size_t element, ThreadId by) {
+    if (is_rare(element >= element_count_)) return false;
+    if (!table_) return extend_run(element, by);
+    note(element, UINT16_MAX, by, false);
+    return true;
+  }
+
   void add_outside(long long element);
 
   // The elements from `first` on, in rows of `columns`. A flat array is one row.
@@ -58,13 +64,39 @@ class Touches {
     long long highest = 0;
   };
 
-  Touch at(View view, size_t index) const { return table_ ? table_[view.first + index] : Touch{}; }
+  // While each thread in turn touches the next element, as it often does, no table is needed.
+  struct Run {
+    size_t first_element = 0;
+    size_t first_thread = 0;  // Of the grid.
+    size_t size = 0;
+    size_t block_size = 0;
+  };
+
+  // Elements that all look like the first, but for their threads.
+  struct Stretch {
+    Touch first;
+    size_t size;
+  };
+
+  bool extend_run(size_t element, ThreadId by) {
+    if (is_rare(element != run_.first_element + run_.size) ||
+        is_rare(by.block * run_.block_size + by.thread != run_.first_thread + run_.size)) {
+      return false;
+    }
+    ++run_.size;
+    return true;
+  }
+
+  bool make_table();
+  void note(size_t element, uint16_t parts, ThreadId by, bool is_atomic);
+  Stretch stretch_at(size_t element, size_t most) const;
   long long cell(View view, size_t row, size_t column, size_t height, size_t width) const;
 
+  Run run_;
   Touch* table_ = nullptr;
   size_t element_count_ = 0;
   size_t lowest_ = SIZE_MAX;
-  long long accesses_ = 0;
+  long long accesses_ = 0;  // Beside the run's.
   Outside outside_;
 };
 

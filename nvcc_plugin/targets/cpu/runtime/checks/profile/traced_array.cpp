@@ -22,17 +22,6 @@ uint16_t parts_of(long long first, long long end, long long size) {
 }  // namespace
 
 void TracedArray::add(const Access& access, Operation operation, ThreadId by) {
-  Touches& touches = operation == Operation::load ? reads : writes;
-  const size_t offset = access.address - first_element_;
-  const bool is_one_element = access.size == plain_size_ && !(offset & (plain_size_ - 1));
-  const size_t index = offset >> __builtin_ctzll(access.size);
-  if (!is_one_element || !touches.has_place_for(index)) return add_in_parts(access, operation, by);
-  row_length.observe(access.code, index);
-  touches.add(index, UINT16_MAX, by, operation == Operation::atomic);
-}
-
-__attribute__((noinline)) void TracedArray::add_in_parts(const Access& access, Operation operation,
-                                                         ThreadId by) {
   if (!element.size) element.size = access.size;  // Its type is not declared, or is void.
   const long long size = element.size, before = floor_divide(origin - span.start, size);
   const long long count = before + floor_divide(span.end() - origin, size);
@@ -42,7 +31,7 @@ __attribute__((noinline)) void TracedArray::add_in_parts(const Access& access, O
   if (!(size & (size - 1))) plain_size_ = size;
   Touches& touches = operation == Operation::load ? reads : writes;
   const long long first = access.address - first_element_, end = first + access.size;
-  row_length.observe(access.code, floor_divide(first, size));
+  if (row_length.watches(access.code)) row_length.measure(access.code, floor_divide(first, size));
   for (long long index = floor_divide(first, size); index * size < end; ++index) {
     if (index < 0 || index >= count) {
       touches.add_outside(index);
@@ -50,8 +39,7 @@ __attribute__((noinline)) void TracedArray::add_in_parts(const Access& access, O
     }
     const uint16_t parts =
         parts_of(std::max(first - index * size, 0LL), std::min(end - index * size, size), size);
-    is_too_large |= !touches.has_place_for(index) && !touches.make_table(count);
-    if (!is_too_large) touches.add(index, parts, by, operation == Operation::atomic);
+    is_too_large |= !touches.add(index, count, parts, by, operation == Operation::atomic);
   }
 }
 

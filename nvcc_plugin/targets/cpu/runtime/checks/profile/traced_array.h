@@ -11,7 +11,19 @@
 namespace nvcc_plugin::checks {
 
 struct TracedArray {
+  bool ignores(ThreadId by) const { return is_shared && by.block != 0; }
   void add(const Access& access, Operation operation, ThreadId by);
+
+  // For a plain access to one whole element. False if it is another, or is to another array.
+  template <size_t Size, bool IsWrite>
+  bool add_if_usual(const char* address, uintptr_t code, ThreadId by) {
+    if (is_rare(!span.contains(address))) return false;
+    if (ignores(by)) return true;
+    Touches& touches = IsWrite ? writes : reads;
+    const size_t offset = address - first_element_;
+    if (is_rare(plain_size_ != Size || offset % Size || row_length.watches(code))) return false;
+    return touches.add_whole(offset / Size, by);
+  }
 
   // `launch` and `number` identify it in each record.
   void write(int launch, int number, const engine::LaunchConfiguration& shape,
@@ -29,8 +41,6 @@ struct TracedArray {
   RowLength row_length;
 
  private:
-  void add_in_parts(const Access& access, Operation operation, ThreadId by);
-
   const char* first_element_ = nullptr;
   size_t plain_size_ = 0;  // The element's, once it is known to be a power of two.
 };

@@ -15,11 +15,9 @@ constexpr size_t kMostStepsCompared = 64;
 
 }  // namespace
 
-void WarpLog::begin_thread(unsigned warp, unsigned lane) {
-  warp_ = warp;
-  if (path_.origin() != Flow::kStart && !path_.length()) path_.restart(Flow::kStart, 0);
+__attribute__((noinline)) void WarpLog::begin_off_path(unsigned lane) {
+  if (!path_.length()) path_.restart(Flow::kStart, 0);
   Lane& own = lanes_[lane];
-  own.steps.clear();
   own.latest = own.settled = Flow::kStart;
   own.blocks_since_access = 0;
   path_.leave(lane, 0);

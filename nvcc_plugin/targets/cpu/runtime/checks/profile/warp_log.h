@@ -12,12 +12,10 @@ namespace nvcc_plugin::checks {
 
 class WarpLog {
  public:
-  void begin_thread(unsigned warp, unsigned lane);
+  WarpLog(unsigned warp, CommonPath::Cursor* lanes) : warp_(warp), path_(lanes) {}
 
-  // The quick way to add a step. False unless another lane has just gone the same way.
-  bool follow_block(unsigned lane, uintptr_t code) { return path_.follow_block(lane, code); }
-  bool follow_access(unsigned lane, uintptr_t code, const char* address) {
-    return path_.follow_access(lane, code, address);
+  void begin_thread(unsigned lane) {
+    is_rare(path_.origin() != Flow::kStart) ? begin_off_path(lane) : path_.join(lane);
   }
 
   // The flow must already lead from latest(lane) to where the step goes. False if the step was left
@@ -58,6 +56,7 @@ class WarpLog {
 
   using Cursors = const Step* [32];
 
+  void begin_off_path(unsigned lane);
   bool stays_on_path(unsigned lane, const Transition& step, uintptr_t address);
   void leave_path(unsigned lane);
   void take_from_path(unsigned lane, size_t first);
@@ -69,7 +68,7 @@ class WarpLog {
   void charge(const Flow& flow, Costs& costs, const Cursors& at, size_t ahead, unsigned lanes);
   void run_in_step(const Flow& flow, Costs& costs, Cursors& at, unsigned lanes);
 
-  unsigned warp_ = 0;
+  const unsigned warp_;
   CommonPath path_;
   Lane lanes_[32];
   Merger merger_;

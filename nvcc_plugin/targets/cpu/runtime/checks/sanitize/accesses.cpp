@@ -263,7 +263,6 @@ void AccessCheck::prints_string(const char* text, uintptr_t code) {
 void AccessCheck::block_began() {
   fast_path::begin_block();
   is_in_lockstep = budget().affords_lockstep();
-  forget_calls();
   const engine::Grid& grid = engine::current_block->grid();
   block_arguments = grid.invocation.bytes();
   block_footprint = &pending::footprint_of(grid.command);

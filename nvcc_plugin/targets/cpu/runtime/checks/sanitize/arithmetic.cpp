@@ -25,7 +25,8 @@ void note_overflow(const ubsan::OneType& data, Value left, char operation, Value
                    uintptr_t code) {
   if (!engine::block_observer) return;
   const ubsan::Type& type = data.type;
-  state_of<Overflow>() = {&type, type.integer(left), type.integer(right), operation, site_of(code)};
+  rare_state_of<Overflow>() = {&type, type.integer(left), type.integer(right), operation,
+                               site_of(code)};
 }
 
 double real_value(const ubsan::Type& type, Value bits) {
@@ -42,8 +43,7 @@ void report(const char* problem, const Details& details, uintptr_t code) {
 
 }  // namespace
 
-void ArithmeticCheck::block_began() { ready_states<Overflow>(); }
-void ArithmeticCheck::thread_began() { state_of<Overflow>().type = nullptr; }
+void ArithmeticCheck::block_began() { ready_rare_states<Overflow>(); }
 
 bool blame_overflow(Finding access) {
   const Overflow& overflow = state_of<Overflow>();

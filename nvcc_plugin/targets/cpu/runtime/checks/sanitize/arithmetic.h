@@ -8,7 +8,6 @@ namespace nvcc_plugin::checks::arithmetic {
 
 struct ArithmeticCheck : Check {
   static void block_began();
-  static void thread_began();
 };
 
 // Hashes overflow on purpose, so an overflow counts only once its thread has gone astray. `access`

@@ -3,6 +3,7 @@
 #include "engine/block.h"
 #include "engine/observer.h"
 #include "findings.h"
+#include "per_thread.h"
 #include "races.h"
 #include "spins.h"
 
@@ -20,7 +21,15 @@ __thread Arrivals arrivals;
 
 }  // namespace
 
-void BarrierCheck::block_began() { arrivals = {}; }
+void BarrierCheck::block_began() {
+  arrivals = {};
+  engine::has_reached_kernel_end = false;
+}
+
+void BarrierCheck::thread_ended() {
+  if (std::exchange(engine::has_reached_kernel_end, false) && is_rare(!arrivals.past_end.time))
+    arrivals.past_end = order::stamp(Manner::plain, 0);
+}
 
 void BarrierCheck::barrier_released() {
   const unsigned count = std::exchange(arrivals.count, 0);
@@ -63,11 +72,6 @@ void observe_exchange(unsigned mask) {
   Finding finding = {"outside mask", {order::stamp(Manner::plain, site)}};
   finding.size = mask;
   report_finding(finding);
-}
-
-void observe_kernel_end() noexcept {
-  using namespace checks;
-  if (block_observer && !arrivals.past_end.time) arrivals.past_end = order::stamp(Manner::plain, 0);
 }
 
 }  // namespace nvcc_plugin::engine

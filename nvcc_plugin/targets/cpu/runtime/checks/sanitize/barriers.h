@@ -7,6 +7,7 @@ namespace nvcc_plugin::checks {
 
 struct BarrierCheck : Check {
   static void block_began();
+  static void thread_ended();
   static void barrier_released();
 };
 

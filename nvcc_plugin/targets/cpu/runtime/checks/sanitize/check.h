@@ -54,7 +54,7 @@ struct Check {
   static void launch_ended(const CheckedLaunch&) {}
   static void grid_ended(bool /*was_the_only_one*/) {}
   static void block_began() {}
-  static void thread_began() {}
+  static void thread_began() {}  // A thread may take nanoseconds: see rare_state_of().
   static void thread_ended() {}
   static void barrier_released() {}
   static void warp_synchronized(unsigned /*warp*/, unsigned /*lanes*/) {}

@@ -23,15 +23,17 @@ struct alignas(128) Place {
   size_t size;  // A multiple of the access's.
   Space space;
   Site caller;
-  Site site;
-  Shadow shadow;
-  char* written;  // Null if all of it counts as written.
+  ShadowStamp stamp;  // For thread 0, at time 0.
+  ShadowStamp* writes;
+  ShadowStamp* first_reads;
+  ShadowStamp* last_reads;
+  char* written;       // Null if all of it counts as written.
+  Time no_mark_since;  // The barrier since which its writes are known to be no marks.
 
   // Bytes that are new to the launch, and have yet to join its footprint.
+  Use use;
   const char* run_start;
   const char* run_end;
-  const char* next_run;  // Set by an access that does not continue them.
-  Use use;
 
   Tracked* memory;
   Place* next_in_use;
@@ -49,22 +51,25 @@ NVCC_PLUGIN_PER_WORKER Places* places;
 
 Place& place_of(uintptr_t code) { return places->at[code / 8 % kPlacesKept]; }
 
-// Without this, the compiler takes the end of a long row of tests for cold code.
-NVCC_PLUGIN_ALWAYS_INLINE bool is_rare(bool condition) {
-  return __builtin_expect(condition, false);
-}
-
 void end_run(Place& place) {
   const engine::Span run = {const_cast<char*>(place.run_start),
                             size_t(place.run_end - place.run_start)};
-  if (run.size) block_footprint->add(*place.memory, run, place.use);
+  if (!run.size) return;
+  place.memory->shadow.note_use(run.start - place.start, run.size);
+  if (place.space == Space::global) block_footprint->add(*place.memory, run, place.use);
   place.run_start = place.run_end = nullptr;
 }
 
-__attribute__((noinline)) void begin_run(Place& place, size_t size) {
+__attribute__((noinline)) void begin_run(const char* address, Place& place, size_t size) {
   end_run(place);
-  place.run_start = std::exchange(place.next_run, nullptr);
-  place.run_end = place.run_start + size;
+  place.run_start = address;
+  place.run_end = address + size;
+  if (place.space == Space::global && place.use == Use::read)
+    marks::note_read(running_rank(), address);
+}
+
+void rule_out_marks(Place& place) {
+  if (marks::is_ruled_out(place.stamp.site())) place.no_mark_since = order::times.barrier;
 }
 
 Place& claim(uintptr_t code) {
@@ -79,25 +84,26 @@ Place& claim(uintptr_t code) {
 
 // The tests of order::precedes() that need no search. Each block has shared memory of its own.
 template <Space Where>
-NVCC_PLUGIN_ALWAYS_INLINE bool plainly_precedes(ShadowStamp earlier, unsigned rank) {
+NVCC_PLUGIN_ALWAYS_INLINE bool plainly_precedes(const ShadowStamp& earlier, size_t rank) {
   const order::Times& times = order::times;
   const Time time = earlier.time();
-  if (Where == Space::global && time < times.separation) return true;
+  if (Where == Space::global && !is_rare(time >= times.separation)) return true;
   if (Where == Space::global && time < times.turn) return false;
-  return time < times.barrier || earlier.thread() == rank;
+  return !is_rare(time >= times.barrier) || earlier.thread() == rank;
 }
 
 template <Space Where, bool IsWrite>
-NVCC_PLUGIN_ALWAYS_INLINE bool is_in_order(const Shadow& shadow, size_t cell, unsigned rank) {
-  const ShadowStamp write = shadow.write(cell);
-  if (!IsWrite && Where == Space::global && write.time() < order::times.separation) return true;
+NVCC_PLUGIN_ALWAYS_INLINE bool is_in_order(const Place& place, size_t cell, size_t rank) {
+  const ShadowStamp& write = place.writes[cell];
+  if (!IsWrite && Where == Space::global && !is_rare(write.time() >= order::times.separation))
+    return true;
   if (!IsWrite && Where == Space::shared && is_rare(write.time() < order::times.block))
     return false;
   if (is_rare(write.manner() != Manner::plain) || is_rare(!plainly_precedes<Where>(write, rank))) {
     return false;
   }
-  return !IsWrite || (plainly_precedes<Where>(shadow.first_read(cell), rank) &&
-                      plainly_precedes<Where>(shadow.last_read(cell), rank));
+  return !IsWrite || (plainly_precedes<Where>(place.first_reads[cell], rank) &&
+                      plainly_precedes<Where>(place.last_reads[cell], rank));
 }
 
 template <size_t Size>
@@ -116,57 +122,51 @@ NVCC_PLUGIN_ALWAYS_INLINE bool holds_only_data(const char* address) {
   return true;
 }
 
+template <size_t Size>
+constexpr size_t kCellBytes = Size < 4 ? 1 : 4;
+
 template <Space Where, size_t Size, bool IsWrite>
-NVCC_PLUGIN_ALWAYS_INLINE bool check_in(Place& place, const char* address) {
-  constexpr size_t kCellBytes = Size < 4 ? 1 : 4, kCells = Size / kCellBytes;
-  const unsigned rank = running_rank();
-  const size_t offset = address - place.start, first = offset / kCellBytes;
-  const Shadow& shadow = place.shadow;
+NVCC_PLUGIN_ALWAYS_INLINE bool is_usual(const char* address, Place& place, size_t offset) {
+  const size_t rank = running_rank(), first = offset / kCellBytes<Size>;
   if (is_rare(offset % Size) || is_rare(place.caller != calling_site(rank))) return false;
-  bool is_new = false;  // To the launch.
-  for (size_t cell = first; cell < first + kCells; ++cell) {
-    if (is_rare(!is_in_order<Where, IsWrite>(shadow, cell, rank))) return false;
-    const ShadowStamp last = IsWrite ? shadow.write(cell) : shadow.first_read(cell);
-    is_new |= last.time() < order::times.separation;
+  for (size_t each = 0; each < Size / kCellBytes<Size>; ++each) {
+    if (is_rare(!is_in_order<Where, IsWrite>(place, first + each, rank))) return false;
   }
-  if (Where == Space::global &&
-      is_rare(IsWrite ? !marks::is_ruled_out(place.site) : !is_written<Size>(place, offset))) {
+  if (Where == Space::global && is_rare(IsWrite ? place.no_mark_since != order::times.barrier
+                                                : !is_written<Size>(place, offset))) {
     return false;
   }
-  if (is_rare(!holds_only_data<Size, IsWrite>(address))) return false;
-
-  const ShadowStamp now(order::times.now, rank, Manner::plain, place.site);
-  for (size_t cell = first; cell < first + kCells; ++cell) {
-    if (IsWrite) {
-      shadow.write(cell) = now;
-    } else {
-      ShadowStamp& first_read = shadow.first_read(cell);
-      (plainly_precedes<Where>(first_read, rank) ? first_read : shadow.last_read(cell)) = now;
-    }
-  }
-  if (IsWrite) spins::note_progress();
-  if (is_new) shadow.note_use(offset);
-  if (Where == Space::shared) return true;
-  if (IsWrite && place.written) memset(place.written + offset, 1, Size);
-  if (!IsWrite) marks::note_read(rank, address);
-  if (!is_new) return true;
-  if (is_rare(address != place.run_end)) {
-    place.next_run = address;
-  } else {
-    place.run_end += Size;
-  }
-  return true;
+  return !is_rare(!holds_only_data<Size, IsWrite>(address));
 }
 
-// Each case is a function of its own, and ends in a jump, so that it saves few registers.
 template <Space Where, size_t Size, bool IsWrite>
-__attribute__((noinline, flatten)) void check_or_sort_out(const char* address, Place& place) {
+NVCC_PLUGIN_ALWAYS_INLINE void record(const char* address, Place& place, size_t offset) {
+  const size_t rank = running_rank(), first = offset / kCellBytes<Size>;
+  bool is_new = false;  // To the launch.
+  for (size_t each = 0; each < Size / kCellBytes<Size>; ++each) {
+    ShadowStamp* stamp = (IsWrite ? place.writes : place.first_reads) + first + each;
+    is_new |= stamp->time() < order::times.separation;
+    if (!IsWrite && !plainly_precedes<Where>(*stamp, rank)) stamp = place.last_reads + first + each;
+    *stamp = place.stamp.by(rank, order::times.now);
+  }
+  if (IsWrite) spins::note_progress();
+  if (Where == Space::global && IsWrite && place.written) memset(place.written + offset, 1, Size);
+  // Whatever is called comes last, so that no register need be saved.
+  if (__builtin_expect(is_new, Where == Space::global)) {
+    if (is_rare(address != place.run_end)) return begin_run(address, place, Size);
+    place.run_end += Size;
+  }
+  if (Where == Space::global && !IsWrite) marks::note_read(rank, address);
+}
+
+template <Space Where, size_t Size, bool IsWrite>
+NVCC_PLUGIN_ALWAYS_INLINE void check_or_sort_out(const char* address, Place& place, size_t offset) {
   if (is_rare(work_done.accesses >= next_slow_access) ||
-      is_rare(!check_in<Where, Size, IsWrite>(place, address))) {
+      is_rare(!is_usual<Where, Size, IsWrite>(address, place, offset))) {
     return sort_out<Size, IsWrite>(address, place.code);
   }
   ++work_done.accesses;
-  if (Where == Space::global && is_rare(place.next_run)) begin_run(place, Size);
+  record<Where, Size, IsWrite>(address, place, offset);
 }
 
 bool covers(const Place& place, const char* address, uintptr_t code) {
@@ -177,11 +177,10 @@ NVCC_PLUGIN_ALWAYS_INLINE bool needs_look(const char* local, bool is_write) {
   return unwritten::is_following_values || (!is_write && locals::looks_unset(local));
 }
 
-template <size_t Size, bool IsWrite>
-bool check_uncounted(Place& place, const char* address) {
-  if (place.space == Space::shared) return check_in<Space::shared, Size, IsWrite>(place, address);
-  if (!check_in<Space::global, Size, IsWrite>(place, address)) return false;
-  if (place.next_run) begin_run(place, Size);
+template <Space Where, bool IsWrite>
+bool check_word(const char* address, Place& place) {
+  if (!is_usual<Where, 4, IsWrite>(address, place, address - place.start)) return false;
+  record<Where, 4, IsWrite>(address, place, address - place.start);
   return true;
 }
 
@@ -201,10 +200,11 @@ void note_array(uintptr_t code, Tracked& memory) { claim(code).memory = &memory;
 
 void admit(const Access& access, Tracked& memory, Site site) {
   Place& known = place_of(access.code);
-  if (known.code == access.code && known.memory == &memory && known.site == site) return;
+  if (known.code == access.code && known.memory == &memory && known.stamp.site() == site)
+    return rule_out_marks(known);
   Place& place = claim(access.code);
   place.memory = &memory;
-  place.site = site;
+  place.stamp = {0, 0, Manner::plain, site};
   const bool fits_cells = memory.shadow.shift() == (access.size < 4 ? 0 : 2);
   const bool is_aligned = reinterpret_cast<uintptr_t>(memory.span.start) % access.size == 0;
   if (access.is_aggregate || access.is_volatile || !fits_cells || !is_aligned) return;
@@ -213,7 +213,9 @@ void admit(const Access& access, Tracked& memory, Site site) {
   place.size = memory.span.size - memory.span.size % access.size;
   place.space = memory.is_shared ? Space::shared : Space::global;
   place.caller = calling_site(running_rank());
-  place.shadow = memory.shadow;
+  place.writes = &memory.shadow.write(0);
+  place.first_reads = &memory.shadow.first_read(0);
+  place.last_reads = &memory.shadow.last_read(0);
   place.written = memory.knows_written() ? memory.written : nullptr;
   place.use = access.is_write ? Use::write : Use::read;
 }
@@ -228,8 +230,13 @@ __attribute__((noinline)) bool check(const Access& access) {
   Place& place = place_of(access.code);
   if (!covers(place, access.address, access.code) || place.space < Space::shared) return false;
   if (access.size != 4) return false;
-  return access.is_write ? check_uncounted<4, true>(place, access.address)
-                         : check_uncounted<4, false>(place, access.address);
+  rule_out_marks(place);
+  if (place.space == Space::shared) {
+    return access.is_write ? check_word<Space::shared, true>(access.address, place)
+                           : check_word<Space::shared, false>(access.address, place);
+  }
+  return access.is_write ? check_word<Space::global, true>(access.address, place)
+                         : check_word<Space::global, false>(access.address, place);
 }
 
 bool check_atomic(const Tracked& memory, const Access& access, Manner manner) {
@@ -273,15 +280,14 @@ void on_plain_access(const char* address, uintptr_t code) {
   if (is_rare(!places)) return sort_out<Size, IsWrite>(address, code);
   Place& place = place_of(code);
   if (is_rare(!covers(place, address, code))) return sort_out<Size, IsWrite>(address, code);
+  const size_t offset = address - place.start;
+  if (place.space == Space::global)
+    return check_or_sort_out<Space::global, Size, IsWrite>(address, place, offset);
   if (place.space == Space::exempt) return;
-  if (place.space == Space::local) {
-    work_done.steps += 2;
-    if (is_rare(needs_look(address, IsWrite))) sort_out<Size, IsWrite>(address, code);
-    return;
-  }
   if (place.space == Space::shared)
-    return check_or_sort_out<Space::shared, Size, IsWrite>(address, place);
-  check_or_sort_out<Space::global, Size, IsWrite>(address, place);
+    return check_or_sort_out<Space::shared, Size, IsWrite>(address, place, offset);
+  work_done.steps += 2;
+  if (is_rare(needs_look(address, IsWrite))) sort_out<Size, IsWrite>(address, code);
 }
 
 void on_own_state(engine::Span bytes, const Access& access) {

@@ -65,7 +65,7 @@ void GuardCheck::block_began() {
 }
 
 void GuardCheck::thread_began() {
-  if (!has_far_face) return;
+  if (!is_rare(has_far_face)) return;
   state_of<Outermost>().is_so =
       (threadIdx.x == far_face.x || threadIdx.y == far_face.y || threadIdx.z == far_face.z);
 }

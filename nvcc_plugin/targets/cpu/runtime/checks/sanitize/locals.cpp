@@ -69,7 +69,7 @@ void declare(const Local& local) {
   }
   work_done.steps += 4 + local.span.size / 16;
   unwritten::forget_local(local.span);
-  Declared& declared = state_of<Declared>();
+  Declared& declared = rare_state_of<Declared>();
   // A loop's variable must not push out those that were declared before the loop.
   Local* const known = const_cast<Local*>(local_at(local.span.start));
   const bool is_repeat = known && known->declaration == local.declaration;
@@ -78,8 +78,7 @@ void declare(const Local& local) {
 
 }  // namespace
 
-void LocalsCheck::block_began() { ready_states<Declared>(); }
-void LocalsCheck::thread_began() { state_of<Declared>().count = 0; }
+void LocalsCheck::block_began() { ready_rare_states<Declared>(); }
 
 __attribute__((noinline)) void check_access(const Access& access) {
   const Local* const local = local_at(access.address);

@@ -12,7 +12,6 @@ namespace nvcc_plugin::checks::locals {
 
 struct LocalsCheck : Check {
   static void block_began();
-  static void thread_began();
 };
 
 NVCC_PLUGIN_ALWAYS_INLINE bool looks_unset(const char* address) {

@@ -7,7 +7,8 @@
 namespace nvcc_plugin::checks::marks {
 namespace {
 
-constexpr unsigned kReadsKept = 6;
+// With more reads than this since a branch, it is no longer a test that leads straight to a write.
+constexpr unsigned kMostReadsSinceTest = 6;
 
 struct Writes {
   Stamp first;
@@ -18,22 +19,43 @@ struct Writes {
 // Its pages cost nothing until they are used.
 Writes by_site[1 << kSiteBits];
 
-struct Reads {
-  const char* since_branch[kReadsKept];
-  unsigned count;
-  uintptr_t branches_then;
-  uint64_t ever[8];  // A bit for each hash of an address, so it errs towards "read".
+struct Read {
+  const char* address;
+  uintptr_t branches;  // Of its thread's path, at the time.
+};
+
+constexpr unsigned kReadsKept = 8;
+
+struct ReadCount {
+  size_t so_far;
+};
+
+// Most threads use only the first rows, which the padding keeps in different sets of the cache.
+struct LatestReads {
+  Read by_number[kReadsKept][engine::kMaxThreads + 36];
+};
+
+NVCC_PLUGIN_PER_WORKER LatestReads* latest_reads;
+
+Read& read_of(size_t thread, size_t number) {
+  return latest_reads->by_number[number % kReadsKept][thread];
+}
+
+// Those before the latest, as a bit for each hash of an address, so it errs towards "read".
+struct EarlierReads {
+  uint64_t bits[8];
 };
 
 unsigned hash_of(const char* address) {
   return reinterpret_cast<uintptr_t>(address) * 0x9e3779b97f4a7c15ULL >> 55;
 }
 
-Reads& reads_of(unsigned thread) {
-  Reads& reads = state_of<Reads>(thread);
-  const uintptr_t branches = state_of<Path>(thread).branches;
-  if (std::exchange(reads.branches_then, branches) != branches) reads.count = 0;
-  return reads;
+__attribute__((noinline)) void replace_oldest(size_t thread, const char* address, size_t number) {
+  EarlierReads& earlier = state_of<EarlierReads>(thread);
+  if (number == kReadsKept) earlier = {};
+  const unsigned hash = hash_of(read_of(thread, number).address);
+  earlier.bits[hash / 64] |= 1ULL << hash % 64;
+  read_of(thread, number) = {address, state_of<Path>(thread).branches};
 }
 
 __attribute__((noinline)) void judge_write(const Tracked& memory, const char* address, size_t size,
@@ -50,27 +72,31 @@ __attribute__((noinline)) void judge_write(const Tracked& memory, const char* ad
 
 }  // namespace
 
-void begin_block() { ready_states<Reads>(); }
-
-void begin_thread() {
-  Reads& reads = state_of<Reads>();
-  reads.count = 0;
-  memset(reads.ever, 0, sizeof reads.ever);
+void begin_block() {
+  engine::worker_state(latest_reads);
+  ready_states<ReadCount>();
+  ready_states<EarlierReads>();
 }
 
-void note_read(unsigned thread, const char* address) {
-  Reads& reads = reads_of(thread);
-  if (reads.count++ < kReadsKept) reads.since_branch[reads.count - 1] = address;
-  reads.ever[hash_of(address) / 64] |= 1ULL << hash_of(address) % 64;
+void begin_thread() { state_of<ReadCount>() = {}; }
+
+void note_read(size_t thread, const char* address) {
+  const size_t number = state_of<ReadCount>(thread).so_far++;
+  if (is_rare(number >= kReadsKept)) return replace_oldest(thread, address, number);
+  read_of(thread, number) = {address, state_of<Path>(thread).branches};
 }
 
 bool has_tested(unsigned thread, const char* address) {
-  const Reads& reads = reads_of(thread);
-  if (reads.count > kReadsKept) return false;
-  for (unsigned index = 0; index < reads.count; ++index) {
-    if (reads.since_branch[index] == address) return false;
+  const size_t count = state_of<ReadCount>(thread).so_far, hash = hash_of(address);
+  bool was_read =
+      count > kReadsKept && state_of<EarlierReads>(thread).bits[hash / 64] >> hash % 64 & 1;
+  for (size_t age = 1; age <= kReadsKept && age <= count; ++age) {
+    const Read& read = read_of(thread, count - age);
+    const bool is_since_branch = read.branches == state_of<Path>(thread).branches;
+    if (is_since_branch && (read.address == address || age > kMostReadsSinceTest)) return false;
+    was_read |= read.address == address;
   }
-  return reads.ever[hash_of(address) / 64] >> hash_of(address) % 64 & 1;
+  return was_read;
 }
 
 void note_write(const Tracked& memory, const char* address, size_t size, const Stamp& stamp,

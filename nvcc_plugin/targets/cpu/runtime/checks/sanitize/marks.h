@@ -8,7 +8,7 @@ namespace nvcc_plugin::checks::marks {
 
 void begin_block();
 void begin_thread();
-void note_read(unsigned thread, const char* address);
+void note_read(size_t thread, const char* address);
 
 // Whether the running thread has read `address`, and has branched since it last did.
 bool has_tested(unsigned thread, const char* address);

@@ -20,7 +20,8 @@ int traps_left;
 __thread bool is_armed;
 
 void arm(bool is_on) {
-  if (std::exchange(is_armed, is_on) == is_on) return;
+  if (__builtin_expect(is_armed == is_on, true)) return;
+  is_armed = is_on;
   const unsigned control = __builtin_ia32_stmxcsr();
   __builtin_ia32_ldmxcsr(is_on ? control & ~kInvalidMask : control | kInvalidMask);
 }

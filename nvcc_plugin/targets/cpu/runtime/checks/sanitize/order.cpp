@@ -22,12 +22,16 @@ struct BlockOrder {
   Time between_warps[kMaxWarps][kMaxWarps];
   Time between_lanes[kMaxWarps][kLanes][kLanes];
 
-  // The latest release that a thread knows of: by itself, through its warp, or through its block.
-  Time acquired[engine::kMaxThreads];
+  // The latest release that a thread knows of through its warp, or through its block.
   struct Shared {
     Time by_any;
     Time by_all;
   } acquired_in_warp[kMaxWarps], acquired_in_block;
+};
+
+// The latest that it knows of by itself.
+struct Acquired {
+  Time time;
 };
 
 // An acquirer is taken to know every release up to the one that it saw, of whichever flag. That
@@ -103,7 +107,7 @@ __attribute__((noinline)) bool precedes_by_warp_or_flag(Stamp earlier, Stamp now
     if (earlier.time < met) return true;
   }
   if (!has_releases) return false;
-  Time known = block.acquired[now.thread];
+  Time known = state_of<Acquired>(now.thread).time;
   advance(known, block.acquired_in_warp[warp].by_all);
   advance(known, block.acquired_in_block.by_all);
   return known > earlier.time && was_released_by(earlier, known);
@@ -124,6 +128,7 @@ void begin_block(uint32_t number) {
   this_block->start = this_block->barrier = times.now + 1;
   resume_block();
   this_block->has_fenced = false;
+  ready_rare_states<Acquired>();
   this_block->acquired_in_block = {};
   for (auto& warp : this_block->acquired_in_warp) warp = {};
 }
@@ -136,8 +141,6 @@ void resume_block() {
 }
 
 void forget_blocks() { engine::singleton<Turns>().clear(); }
-
-void begin_thread() { this_block->acquired[running_rank()] = 0; }
 
 void pass_barrier() {
   times.barrier = this_block->barrier = ++times.now;
@@ -179,7 +182,7 @@ void acquire(const void* address) {
   const auto found = latest_at.find(address);
   if (found == latest_at.end()) return;
   const unsigned thread = engine::thread_rank();
-  advance(this_block->acquired[thread], found->second);
+  advance(rare_state_of<Acquired>().time, found->second);
   advance(this_block->acquired_in_warp[thread / kLanes].by_any, found->second);
   advance(this_block->acquired_in_block.by_any, found->second);
 }

@@ -31,20 +31,27 @@ class ShadowStamp {
  public:
   ShadowStamp() = default;
   ShadowStamp(Time time, unsigned thread, Manner manner, Site site)
-      : word_(uint64_t{time} << 32 | site << kSiteShift | unsigned(manner) << kMannerShift |
-              thread) {}
+      : who_(site << kSiteShift | unsigned(manner) << kMannerShift | thread), time_(time) {}
   ShadowStamp(const Stamp& full) : ShadowStamp(full.time, full.thread, full.manner, full.site) {}
 
-  Time time() const { return word_ >> 32; }
-  unsigned thread() const { return word_ % (1 << kMannerShift); }
-  Manner manner() const { return Manner(word_ >> kMannerShift & 7); }
-  Site site() const { return uint32_t(word_) >> kSiteShift; }
+  // The same place and manner, by another thread than 0.
+  ShadowStamp by(unsigned thread, Time time) const {
+    ShadowStamp stamp;
+    stamp.who_ = who_ | thread, stamp.time_ = time;
+    return stamp;
+  }
+
+  Time time() const { return time_; }
+  unsigned thread() const { return who_ % (1 << kMannerShift); }
+  Manner manner() const { return Manner(who_ >> kMannerShift & 7); }
+  Site site() const { return who_ >> kSiteShift; }
   bool is_atomic() const { return manner() >= Manner::accumulate; }
 
  private:
   static constexpr unsigned kMannerShift = 10, kSiteShift = 13;
 
-  uint64_t word_ = 0;
+  uint32_t who_ = 0;
+  Time time_ = 0;
 };
 
 namespace order {
@@ -68,7 +75,6 @@ bool is_running_out();
 
 void begin_block(uint32_t number);
 void resume_block();
-void begin_thread();
 void pass_barrier();
 void synchronize_warp(unsigned warp, unsigned lanes);
 void synchronize_tile(unsigned first, unsigned count);

@@ -33,21 +33,27 @@ uint64_t bits_of(Value value) {
 }
 
 template <bool IsFirstConstant, class Value>
+__attribute__((noinline)) void show_comparison(Value first, Value second,
+                                               uint32_t outcomes_before) {
+  if constexpr (std::is_integral_v<Value> && sizeof(Value) >= sizeof(int)) {
+    if (guards::has_far_face) guards::note_test(first, second, IsFirstConstant);
+  }
+  if (!unwritten::is_following_values) return;
+  unwritten::note_comparison(
+      {state_of<Path>().branches, outcomes_before, 0},
+      {bits_of(first), bits_of(second), IsFirstConstant, std::is_floating_point_v<Value>,
+       std::is_floating_point_v<Value> ? double(second) : 0});
+}
+
+template <bool IsFirstConstant, class Value>
 NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
-  if (!engine::block_observer) return;
+  if (is_rare(!engine::block_observer)) return;
   Path& path = state_of<Path>();
   const uint32_t outcomes = path.outcomes;
   path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
   ++path.comparisons;
-  if constexpr (std::is_integral_v<Value> && sizeof(Value) >= sizeof(int)) {
-    if (guards::has_far_face) guards::note_test(first, second, IsFirstConstant);
-  }
-  if (__builtin_expect(unwritten::is_following_values, false)) {
-    unwritten::note_comparison(
-        {path.branches, outcomes, 0},
-        {bits_of(first), bits_of(second), IsFirstConstant, std::is_floating_point_v<Value>,
-         std::is_floating_point_v<Value> ? double(second) : 0});
-  }
+  if (is_rare(guards::has_far_face | unwritten::is_following_values))
+    show_comparison<IsFirstConstant>(first, second, outcomes);
 }
 
 }  // namespace

@@ -1,38 +1,29 @@
 // State that a check keeps for each thread of the block that this OS thread runs.
 #pragma once
 
-#include "engine/block.h"
-#include "engine/worker_state.h"
+#include <string.h>
+
+#include "checks/observed/by_rank.h"
 
 namespace nvcc_plugin::checks {
 
-// The same as thread_rank(), which every access and branch would otherwise work out many times.
-NVCC_PLUGIN_ALWAYS_INLINE size_t running_rank() {
-  return (uintptr_t(engine::running_fiber) - engine::rank_origin) / sizeof(engine::Fiber);
-}
-
-// Call as a thread starts. Until a block has fibers, one stand-in serves all of its threads.
-inline void set_running_rank(unsigned rank) {
-  engine::rank_origin = uintptr_t(engine::running_fiber) - rank * sizeof(engine::Fiber);
-}
-
+// For state that most kernels never use, and that no thread should spend time on as it starts.
 template <class State>
-struct ByRank {
-  State of[engine::kMaxThreads];
-};
+inline __thread unsigned ranks_to_clear;
 
+// Call as a block begins. Each of its threads then finds zeros.
 template <class State>
-inline __thread ByRank<State>* states;
-
-// Call as a block begins, so that no access need test for it.
-template <class State>
-void ready_states() {
-  engine::worker_state(states<State>);
+void ready_rare_states() {
+  ready_states<State>();
+  if (const unsigned count = std::exchange(ranks_to_clear<State>, 0)) {
+    memset(static_cast<void*>(states<State>), 0, count * sizeof(State));
+  }
 }
 
 template <class State>
-NVCC_PLUGIN_ALWAYS_INLINE State& state_of(size_t rank = running_rank()) {
-  return states<State>->of[rank];
+State& rare_state_of(size_t rank = running_rank()) {
+  ranks_to_clear<State> = engine::current_block->thread_count();
+  return state_of<State>(rank);
 }
 
 // The way that a thread has gone since its start, or its last shuffle or reduction.

@@ -230,13 +230,11 @@ class Sanitizer : public engine::Observer {
   }
 
   void block_began() override {
-    set_running_rank(0);
+    begin_following_threads();
     ready_states<Path>();
     poison_shared_memory();
     NVCC_PLUGIN_TELL_CHECKS(block_began());
   }
-
-  void thread_ended() override { NVCC_PLUGIN_TELL_CHECKS(thread_ended()); }
 
   void block_paused() override { NVCC_PLUGIN_TELL_CHECKS(settle()); }
   void block_resumed() override { order::resume_block(); }
@@ -298,20 +296,13 @@ __attribute__((constructor(102))) void start_sanitizer() {
 
 }  // namespace
 
-}  // namespace nvcc_plugin::checks
+void on_first_thread(uintptr_t code) { frames::check_size(code); }
 
-namespace nvcc_plugin::engine {
-
-__attribute__((flatten)) void observe_thread_start() noexcept {
-  if (!block_observer) return;
-  checks::set_running_rank(thread_rank());
-  checks::state_of<checks::Path>() = {};
-  checks::forget_calls();
-  checks::order::begin_thread();
-  checks::AllChecks::each([](auto check) { check.thread_began(); });
-  if (checks::running_rank() == 0) {
-    checks::frames::check_size(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
-  }
+void on_thread_start() {
+  state_of<Path>() = {};
+  NVCC_PLUGIN_TELL_CHECKS(thread_began());
 }
 
-}  // namespace nvcc_plugin::engine
+void on_thread_end() { NVCC_PLUGIN_TELL_CHECKS(thread_ended()); }
+
+}  // namespace nvcc_plugin::checks

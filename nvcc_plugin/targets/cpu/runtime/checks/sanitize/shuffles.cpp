@@ -55,13 +55,7 @@ void report(unsigned rank, Site site, unsigned absent_lane) {
 
 }  // namespace
 
-void ShuffleCheck::block_began() { ready_states<Lane>(); }
-
-void ShuffleCheck::thread_began() {
-  Lane& lane = state_of<Lane>();
-  lane.is_shuffling = false;
-  lane.distance = 0;
-}
+void ShuffleCheck::block_began() { ready_rare_states<Lane>(); }
 
 void ShuffleCheck::warp_synchronized(unsigned warp_index, unsigned lanes) {
   Lane* const warp = &state_of<Lane>(warp_index * kLanes);
@@ -99,7 +93,7 @@ namespace nvcc_plugin::engine {
 
 void observe_shuffle(unsigned source) {
   if (!block_observer) return;
-  auto& lane = checks::state_of<checks::shuffles::Lane>();
+  auto& lane = checks::rare_state_of<checks::shuffles::Lane>();
   lane.is_shuffling = true;
   lane.source = source;
   lane.path = std::exchange(checks::state_of<checks::Path>(), {});

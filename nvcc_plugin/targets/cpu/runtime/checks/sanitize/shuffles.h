@@ -11,7 +11,6 @@ namespace nvcc_plugin::checks::shuffles {
 
 struct ShuffleCheck : Check {
   static void block_began();
-  static void thread_began();
   static void warp_synchronized(unsigned warp, unsigned lanes);
 };
 

@@ -25,7 +25,7 @@ __attribute__((noinline)) uint64_t fingerprint_of_caller() {
 }
 
 bool is_time_to_look(uintptr_t code) {
-  Reading& own = state_of<Reading>();
+  Reading& own = rare_state_of<Reading>();
   if (__builtin_expect(++own.reads_in_a_row < kReadsBetweenLooks, true)) return false;
   const unsigned phase = own.reads_in_a_row % kReadsBetweenLooks;
   if (phase > kReadsInLook) return false;
@@ -43,15 +43,14 @@ __attribute__((noinline)) uint64_t hash_of_value(const char* address, size_t siz
 
 __attribute__((noinline)) bool is_at_landmark(const char* address, size_t size) {
   const uint64_t fingerprint = fingerprint_of_caller() ^ hash_of_value(address, size);
-  return std::exchange(state_of<Reading>().landmark, fingerprint) == fingerprint;
+  return std::exchange(rare_state_of<Reading>().landmark, fingerprint) == fingerprint;
 }
 
 }  // namespace
 
-void SpinCheck::block_began() { ready_states<Reading>(); }
-void SpinCheck::thread_began() { state_of<Reading>() = {}; }
+void SpinCheck::block_began() { ready_rare_states<Reading>(); }
 void note_progress() { state_of<Reading>().reads_in_a_row = 0; }
-void SpinCheck::polled() { state_of<Reading>() = {0, true, 0, 0}; }
+void SpinCheck::polled() { rare_state_of<Reading>() = {0, true, 0, 0}; }
 bool has_polled() { return state_of<Reading>().has_polled; }
 
 bool is_spinning(const Access& read) {

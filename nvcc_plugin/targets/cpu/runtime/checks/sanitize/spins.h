@@ -8,7 +8,6 @@ namespace nvcc_plugin::checks::spins {
 
 struct SpinCheck : Check {
   static void block_began();
-  static void thread_began();
   static void polled();
 };
 

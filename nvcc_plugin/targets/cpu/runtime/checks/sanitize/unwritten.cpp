@@ -248,15 +248,14 @@ void judge_tested_outputs(unsigned thread_count) {
 
 }  // namespace
 
-void UnwrittenCheck::thread_began() {
-  if (is_following_values) own_thread() = {};
-}
-
 // The compiler would have removed a read whose value no path uses, and there was only this path.
-void UnwrittenCheck::thread_ended() {
-  if (!is_following_values) return;
+__attribute__((noinline)) static void judge_untested_output() {
   Output& output = own_thread().output;
   if (output.read.memory && output.tests_after == 0) report_finding(std::exchange(output, {}).read);
+}
+
+void UnwrittenCheck::thread_ended() {
+  if (__builtin_expect(is_following_values, false)) judge_untested_output();
 }
 
 void UnwrittenCheck::settle() {

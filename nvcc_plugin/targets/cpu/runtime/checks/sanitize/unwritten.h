@@ -23,7 +23,6 @@ struct UnwrittenCheck : Check {
                             engine::Span elements, size_t element_bytes);
   static void returned(engine::Span elements, size_t element_bytes);
   static void printed(unsigned arguments, uintptr_t code);
-  static void thread_began();
   static void thread_ended();
   static void settle();
   static void block_ended();
