@@ -55,7 +55,6 @@ def test_a_conformance_program(run_sanitized, name):
 
 
 @pytest.mark.parametrize("purpose", ["run", "sanitize", "profile"])
-@pytest.mark.parametrize("purpose", ["run", "sanitize", "profile"])
 @pytest.mark.parametrize("name", CHECKED)
 def test_the_correct_cases_of_the_checks(run_sanitized, tmp_path_factory, name, purpose):
     folder = tmp_path_factory.mktemp(name)
