@@ -37,7 +37,7 @@ class Vector {
 
   ~Vector() {
     clear();
-    ::operator delete(begin_);
+    if (begin_) ::operator delete(begin_);
   }
 
   size_t size() const { return end_ - begin_; }
@@ -136,7 +136,7 @@ class Vector {
       for (size_t i = 0; i < count; ++i) new (begin + i) T(static_cast<T&&>(begin_[i]));
       clear();
     }
-    ::operator delete(begin_);
+    if (begin_) ::operator delete(begin_);
     begin_ = begin, end_ = begin + count, limit_ = begin + capacity;
   }
 
