@@ -292,6 +292,31 @@ void an_executable_can_be_updated() {
   CHECK(last_of(values) == 22);
 }
 
+void an_update_pairs_nodes_by_their_edges() {
+  int* values = zeros();
+  cudaGraphNode_t first_of_old;
+  const auto chain = [&](int amount, int factor, bool is_made_backwards, cudaGraphNode_t* first) {
+    cudaGraph_t graph;
+    cudaGraphNode_t second;
+    const KernelNode adding(add, values, amount), scaling(scale, values, factor);
+    OK(cudaGraphCreate(&graph, 0));
+    if (is_made_backwards) OK(cudaGraphAddKernelNode(&second, graph, nullptr, 0, &scaling.launch));
+    OK(cudaGraphAddKernelNode(first, graph, nullptr, 0, &adding.launch));
+    if (!is_made_backwards) OK(cudaGraphAddKernelNode(&second, graph, nullptr, 0, &scaling.launch));
+    OK(cudaGraphAddDependencies(graph, first, &second, nullptr, 1));
+    return graph;
+  };
+  const cudaGraphExec_t executable = instantiated(chain(1, 2, false, &first_of_old));
+  cudaGraphNode_t first_of_new;
+  cudaGraphExecUpdateResultInfo outcome;
+  OK(cudaGraphExecUpdate(executable, chain(3, 5, true, &first_of_new), &outcome));
+  run(executable);
+  CHECK(last_of(values) == 15);
+  OK(cudaGraphNodeSetEnabled(executable, first_of_old, 0));
+  run(executable);
+  CHECK(last_of(values) == 75);
+}
+
 void nodes_allocate_and_free() {
   int *result = zeros(), *scratch, *kept;
   const cudaGraphExec_t temporary = instantiated(captured([&] {
@@ -335,6 +360,7 @@ int main() {
   nodes_run_after_their_dependencies();
   event_nodes_order_other_streams();
   an_executable_can_be_updated();
+  an_update_pairs_nodes_by_their_edges();
   nodes_allocate_and_free();
   return finish();
 }

@@ -32,31 +32,70 @@ Difference difference(const Work& old, const Work& given, cudaGraphNode_t node) 
   return old.child ? difference(*old.child, *given.child) : Difference();
 }
 
-// Nodes are paired in the order in which they were added, and so are their dependencies.
-Difference difference(const Graph& old, const Graph& given) {
+// CUDA pairs the nodes of two graphs by their places in this order. It begins with those that
+// nothing depends on, as they were added, and then follows each node's dependencies in turn.
+struct Pairing {
+  explicit Pairing(const Graph& graph) : place_of(graph.nodes.size(), kNowhere) {
+    std::vector<char> has_dependent(graph.nodes.size());
+    for (const auto& node : graph.nodes) {
+      for (const Node* dependency : node->dependencies) has_dependent[dependency->index] = true;
+    }
+    for (const auto& node : graph.nodes) {
+      if (!has_dependent[node->index]) add(node.get());
+    }
+    for (size_t place = 0; place < nodes.size(); ++place) {
+      for (Node* dependency : nodes[place]->dependencies) add(dependency);
+    }
+    for (const auto& node : graph.nodes) add(node.get());  // Those that lead only to a cycle.
+  }
+
+  void add(Node* node) {
+    if (place_of[node->index] != kNowhere) return;
+    place_of[node->index] = nodes.size();
+    nodes.push_back(node);
+  }
+
+  static constexpr size_t kNowhere = ~size_t{0};
+
+  std::vector<Node*> nodes;
+  std::vector<size_t> place_of;  // By a node's index.
+};
+
+Difference difference(const Graph& old_graph, const Graph& given_graph) {
   constexpr auto kTopology = cudaGraphExecUpdateErrorTopologyChanged;
-  if (old.nodes.size() != given.nodes.size())
+  if (old_graph.nodes.size() != given_graph.nodes.size())
     return {{kTopology}, "The number of nodes cannot change."};
   const char* const edges = "A node's dependencies, and their order, cannot change.";
-  for (const auto& node : given.nodes) {
-    const Node& paired = *old.nodes[node->index];
+  const Pairing old(old_graph), given(given_graph);
+  for (const auto& node : given_graph.nodes) {
+    const Node& paired = *old.nodes[given.place_of[node->index]];
     if (paired.dependencies.size() != node->dependencies.size())
       return {{kTopology, node->handle}, edges};
     for (size_t edge = 0; edge < node->dependencies.size(); ++edge) {
       const Node& from = *node->dependencies[edge];
-      if (from.index != paired.dependencies[edge]->index)
+      if (given.place_of[from.index] != old.place_of[paired.dependencies[edge]->index])
         return {{kTopology, node->handle, from.handle}, edges};
     }
+  }
+  for (const auto& node : given_graph.nodes) {
+    const Node& paired = *old.nodes[given.place_of[node->index]];
     const Difference found = difference(paired.work, node->work, node->handle);
     if (found.detail) return found;
   }
   return {};
 }
 
+void assign(Graph& old_graph, const Graph& given_graph);
+
 void assign(Node& node, const Work& work) {
-  if (!work.child) return void(node.work = work);
-  for (const auto& inner : work.child->nodes)
-    assign(*node.work.child->nodes[inner->index], inner->work);
+  work.child ? assign(*node.work.child, *work.child) : void(node.work = work);
+}
+
+void assign(Graph& old_graph, const Graph& given_graph) {
+  const Pairing old(old_graph), given(given_graph);
+  for (size_t place = 0; place < old.nodes.size(); ++place) {
+    assign(*old.nodes[place], given.nodes[place]->work);
+  }
 }
 
 Node* node_to_update(GraphCall& call, Executable* executable, cudaGraphNode_t handle) {
@@ -97,7 +136,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t source,
   const Difference found = difference(*executable->graph, *graph);
   *outcome = found.outcome;
   if (!call.require(!found.detail, cudaErrorGraphExecUpdateFailure, found.detail).ok()) return call;
-  for (const auto& node : graph->nodes) assign(*executable->graph->nodes[node->index], node->work);
+  assign(*executable->graph, *graph);
   executable->plan.reset();
   return call;
 }
