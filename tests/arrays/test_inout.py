@@ -1,7 +1,5 @@
 """Inputs that the program changes."""
 
-import sys
-
 import numpy as np
 import pytest
 
@@ -44,9 +42,9 @@ def test_a_change_that_is_dropped_gets_a_note(notebook, either_device):
     assert not notebook.ok(f"%%cuda --in x --args free\n{DOUBLES}").text.strip()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells which pages were written.")
-def test_one_changed_element_of_a_large_input_gets_the_note(notebook, on_cpu):
-    notebook.variables["x"] = np.ones(1 << 22, "f4")
+@pytest.mark.parametrize("convert", [np.asarray, np.ndarray.tolist], ids=["array", "list"])
+def test_one_changed_element_of_a_large_input_gets_the_note(notebook, either_device, convert):
+    notebook.variables["x"] = convert(np.ones(1 << 21, "f4"))
     assert "use --inout x" in notebook.ok(f"%%cuda --in x --args one\n{DOUBLES}").text
     assert not notebook.ok(f"%%cuda --in x --args same\n{DOUBLES}").text.strip()
 

@@ -22,17 +22,12 @@ inline Watched*& watched_inputs() {
   return first;
 }
 
-// Of all of a small array, and of pieces spread evenly over a large one.
 inline uint64_t digest_of(const char* memory, size_t bytes) {
-  constexpr size_t kPieceBytes = 64 << 10, kPieces = 64;
-  const bool is_whole = bytes <= kPieces * kPieceBytes;
   uint64_t digest = 0;
-  for (size_t piece = 0; piece < kPieces && piece * kPieceBytes < bytes; ++piece) {
-    const size_t start =
-        is_whole ? piece * kPieceBytes : (bytes - kPieceBytes) * piece / (kPieces - 1);
-    const size_t count = bytes - start < kPieceBytes ? bytes - start : kPieceBytes;
-    memset(chunk() + count, 0, sizeof digest);
-    cudaMemcpy(chunk(), memory + start, count, cudaMemcpyDefault);
+  for (size_t done = 0; done < bytes; done += kChunkBytes) {
+    const size_t count = bytes - done < kChunkBytes ? bytes - done : kChunkBytes;
+    memset(chunk() + count, 0, -count % sizeof digest);
+    cudaMemcpy(chunk(), memory + done, count, cudaMemcpyDefault);
     const uint64_t* word = static_cast<const uint64_t*>(static_cast<void*>(chunk()));
     for (const uint64_t* const end = word + (count + 7) / 8; word != end; ++word) {
       digest = (digest ^ digest >> 32 ^ *word) * 0x100000001b3;
@@ -41,10 +36,9 @@ inline uint64_t digest_of(const char* memory, size_t bytes) {
   return digest;
 }
 
-#if defined(__NVCC_PLUGIN_CPU__) && defined(__linux__)
-// A large input is its file, mapped privately, and Linux tells which pages have since been copied
-// for a write. Only those can differ from the file.
-inline bool has_changed_page(const Watched& input) {
+// Linux tells which pages of a private mapping have been copied for a write, and only those can
+// differ from the file. Where it does not tell, all are compared.
+inline bool differs_from_file(const Watched& input) {
   constexpr uint64_t kPresent = 1ULL << 63, kSwapped = 1ULL << 62, kOfFile = 1ULL << 61;
   constexpr size_t kBatch = 512;
   const size_t page = sysconf(_SC_PAGESIZE);
@@ -52,31 +46,32 @@ inline bool has_changed_page(const Watched& input) {
   const int pages = open("/proc/self/pagemap", O_RDONLY);
   const int file = open(Path(input.name, ".in").text, O_RDONLY);
   uint64_t states[kBatch];
-  bool is_changed = false;
-  for (size_t index = 0; !is_changed && index * page < input.bytes; ++index) {
+  bool has_states = false, differs = false;
+  for (size_t index = 0; !differs && index * page < input.bytes; ++index) {
     const off_t place = (first + index) * sizeof *states;
-    if (index % kBatch == 0 && pread(pages, states, sizeof states, place) <= 0) break;
-    const uint64_t state = states[index % kBatch];
+    if (index % kBatch == 0) has_states = pread(pages, states, sizeof states, place) > 0;
+    const uint64_t state = has_states ? states[index % kBatch] : kPresent;
     if (!(state & (kPresent | kSwapped)) || state & kOfFile) continue;
     const ssize_t count = pread(file, chunk(), page, kDataOffset + index * page);
-    is_changed = count > 0 && memcmp(chunk(), input.memory + index * page, count) != 0;
+    differs = count > 0 && memcmp(chunk(), input.memory + index * page, count) != 0;
   }
   close(file);
   close(pages);
-  return is_changed;
+  return differs;
 }
-#else
-inline bool has_changed_page(const Watched&) { return false; }
-#endif
+
+// An input is in host memory only if it is its file, mapped.
+inline cudaMemoryType type_of(const char* memory) {
+  cudaPointerAttributes attributes;
+  const bool is_known = cudaPointerGetAttributes(&attributes, memory) == cudaSuccess;
+  return is_known ? attributes.type : cudaMemoryTypeUnregistered;
+}
 
 inline bool has_changed(const Watched& input) {
-  cudaPointerAttributes attributes;
-  const bool is_allocated = cudaPointerGetAttributes(&attributes, input.memory) == cudaSuccess &&
-                            attributes.type != cudaMemoryTypeUnregistered;
-  if (!is_allocated) return false;
-  const bool is_mapped = attributes.type == cudaMemoryTypeHost;
-  return digest_of(input.memory, input.bytes) != input.digest ||
-         (is_mapped && has_changed_page(input));
+  const cudaMemoryType type = type_of(input.memory);
+  if (type == cudaMemoryTypeUnregistered) return false;
+  if (type == cudaMemoryTypeHost) return differs_from_file(input);
+  return digest_of(input.memory, input.bytes) != input.digest;
 }
 
 inline void note_changes() {
@@ -93,7 +88,8 @@ inline void watch_for_changes(const char* name, const void* memory, size_t bytes
   if (!first) atexit(note_changes);
   if (nvcc_plugin_at_reset) nvcc_plugin_at_reset(note_changes);
   const char* const start = static_cast<const char*>(memory);
-  first = new Watched{strdup(name), start, bytes, digest_of(start, bytes), getpid(), first};
+  const uint64_t digest = type_of(start) == cudaMemoryTypeHost ? 0 : digest_of(start, bytes);
+  first = new Watched{strdup(name), start, bytes, digest, getpid(), first};
 }
 
 }  // namespace detail
