@@ -9,7 +9,7 @@ from nvcc_plugin import cache, process
 from nvcc_plugin.build.dependencies import link_inputs
 from nvcc_plugin.build.flags import FILE
 from nvcc_plugin.errors import CompilerError
-from nvcc_plugin.targets.cpu.library import build_part, parts_used_by
+from nvcc_plugin.targets.cpu.runtime_parts import build_part, parts_used_by
 from nvcc_plugin.targets.cpu.settings import Settings
 from nvcc_plugin.targets.cpu.system_calls import CLOSING_FLAG, can_have_any_page_closed
 from nvcc_plugin.targets.cpu.unsupported import is_nvidia_library

@@ -18,7 +18,7 @@ from nvcc_plugin.targets.cpu.review import Review, review
 from nvcc_plugin.targets.cpu.settings import Settings
 from nvcc_plugin.targets.cpu.twin import ready_for_checks
 from nvcc_plugin.targets.cpu.unit import OBJECT, Unit, is_cuda
-from nvcc_plugin.targets.cpu.unsupported import stand_in_headers
+from nvcc_plugin.targets.cpu.unsupported import shim_headers
 from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Object
 
 _UNCHECKED = "the checks cannot be built with these flags, so this file's kernels go unchecked"
@@ -30,11 +30,12 @@ def compile_object(
 ) -> Object:
     """`is_judged` leaves it to nvcc to say which side may call what."""
     settings = replace(settings, cccl=cccl.headers_for(project, source, settings.flags))
-    stand_ins = stand_in_headers(project, has_cccl=bool(settings.cccl))
+    shims = shim_headers(project, has_cccl=bool(settings.cccl))
 
     def compile_in(folder: Path, *, is_twin: bool = False) -> cache.Made:
         scratch = folder / "scratch"
-        for name, text in {"unused.h": "", **stand_ins}.items():
+        (scratch / "include").mkdir(parents=True)
+        for name, text in shims.items():
             (scratch / "include" / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / "include" / name).write_text(text)
         chosen = replace(settings, purpose="sanitize") if is_twin else settings
@@ -66,7 +67,7 @@ def compile_object(
         return made
 
     key = ["cpu object", settings.compiler.identity, settings.cuda_flags, settings.flags.words]
-    key += [str(project.folder), str(source), [*map(str, project.include_dirs)], [*stand_ins]]
+    key += [str(project.folder), str(source), [*map(str, project.include_dirs)], [*shims]]
     text = settings.texts.get(source, project.files[source].text)
     key += [digest_of(text.encode(errors="surrogateescape")), str(settings.has_twin)]
     entry = cache.fetch(key, make, force=force)

@@ -14,9 +14,9 @@ from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.program.events import USUAL_SEED, shuffled
 from nvcc_plugin.program.runner import Runner
-from nvcc_plugin.targets.cpu.library import build_part, libraries_used_by, runtime_parts
 from nvcc_plugin.targets.cpu.linking import link
 from nvcc_plugin.targets.cpu.objects import compile_object
+from nvcc_plugin.targets.cpu.runtime_parts import build_part, libraries_used_by, runtime_parts
 from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR, Settings
 from nvcc_plugin.targets.cpu.unsupported import raise_if_unsupported
 from nvcc_plugin.targets.protocol import BuildRequest, Built, Object, Program, Target

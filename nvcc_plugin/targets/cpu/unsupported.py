@@ -115,7 +115,7 @@ _PTX = re.compile(
 _UNQUOTED = re.compile(r"\b(?:namespace +(nvcuda|thrust|cub|cuda|cute)|(__cluster_dims__))\b")
 
 
-def stand_in_headers(project: Project, *, has_cccl: bool) -> dict[str, str]:
+def shim_headers(project: Project, *, has_cccl: bool) -> dict[str, str]:
     """The text that replaces each header of NVIDIA's which is included and which we lack."""
     patterns = [each.headers for each in _FEATURES]
     if not has_cccl:

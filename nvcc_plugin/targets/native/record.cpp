@@ -27,7 +27,7 @@ constexpr size_t kClosingBytes = 2;
 constexpr int kCannotRecordStatus = 74;
 
 struct Settings {
-  char intact_mark[4096];
+  char sentinel[4096];
   char file_stem[4096];
   bool has_explainer;
   char timing[16];
@@ -39,7 +39,7 @@ Settings read_settings() {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     snprintf(found.file_stem, sizeof found.file_stem, "%s/%s", folder, host);
-    snprintf(found.intact_mark, sizeof found.intact_mark, "%s/.intact", folder);
+    snprintf(found.sentinel, sizeof found.sentinel, "%s/.intact", folder);
     const char* timing = getenv("NVCC_PLUGIN_TIME_KERNELS");
     snprintf(found.timing, sizeof found.timing, "%s", timing ? timing : "");
   } else {
@@ -56,7 +56,7 @@ const Settings& settings() {
 // The lost record may have been of a failure, so the run must not pass. Removing a file works on a
 // full disk too.
 void report_loss() {
-  if (unlink(settings().intact_mark) == 0 || errno == ENOENT) return;
+  if (unlink(settings().sentinel) == 0 || errno == ENOENT) return;
   perror("nvcc-plugin could not record a CUDA event");
   _exit(kCannotRecordStatus);
 }

@@ -12,7 +12,7 @@ from support import cases
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.program.events import EVENTS_VARIABLE
 from nvcc_plugin.source.project import scan
-from nvcc_plugin.targets.cpu import library, target
+from nvcc_plugin.targets.cpu import runtime_parts, target
 from nvcc_plugin.targets.protocol import BuildRequest
 
 pytestmark = pytest.mark.slow
@@ -31,7 +31,7 @@ OPTIONS = "detect_leaks=0:handle_segv=0:use_sigaltstack=0:allocator_may_return_n
 @pytest.fixture
 def run_sanitized(monkeypatch, tmp_path):
     def parts(settings):
-        usual = library.runtime_parts(settings)
+        usual = runtime_parts.runtime_parts(settings)
         return [replace(part, optimization=INSTRUMENTING.split()) for part in usual]
 
     def run(folder, name, words, purpose, arguments=()):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support.tools import need
 
-from nvcc_plugin.targets.cpu.library import RUNTIME_DIR
+from nvcc_plugin.targets.cpu.runtime_parts import RUNTIME_DIR
 
 PROGRAM = Path(__file__).with_name("against_the_standard.cpp")
 

@@ -12,7 +12,7 @@ from support.tools import need, need_no_gpu
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.source.project import scan
-from nvcc_plugin.targets.cpu.library import libraries_used_by
+from nvcc_plugin.targets.cpu.runtime_parts import libraries_used_by
 from nvcc_plugin.targets.cpu.target import CpuTarget
 from nvcc_plugin.targets.protocol import BuildRequest
 from nvcc_plugin.toolchain.gpus import Machine

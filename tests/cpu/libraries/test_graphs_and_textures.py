@@ -6,7 +6,7 @@ from support.cases import cases_in, run_case
 
 from nvcc_plugin.build.flags import Flags
 from nvcc_plugin.source.project import scan
-from nvcc_plugin.targets.cpu.library import libraries_used_by
+from nvcc_plugin.targets.cpu.runtime_parts import libraries_used_by
 from nvcc_plugin.targets.cpu.target import CpuTarget
 from nvcc_plugin.targets.protocol import BuildRequest
 

@@ -122,8 +122,8 @@ coalesced_group labeled_partition(const nvcc_plugin::api::CollectiveGroup& paren
 
 inline coalesced_group binary_partition(const nvcc_plugin::api::CollectiveGroup& parent,
                                         bool predicate) {
-  nvcc_plugin::api::Team team =
-      nvcc_plugin::api::Team::of_lanes(nvcc_plugin::api::match_any(parent.team().mask, predicate));
+  using nvcc_plugin::api::Team;
+  Team team = Team::of_lanes(nvcc_plugin::api::match_any(parent.team().mask, predicate));
   team.meta_rank = predicate;
   team.meta_size = 2;
   return coalesced_group(team);

@@ -16,7 +16,7 @@ constexpr unsigned kSeeded = 0x5eeded;
 template <class Bits>
 struct State {
   NVCC_PLUGIN_ALWAYS_INLINE Bits& to_draw() {
-    if (mark != kSeeded) engine::report_misuse("unseeded state"), mark = kSeeded;
+    if (seal != kSeeded) engine::report_misuse("unseeded state"), seal = kSeeded;
     return bits;
   }
 
@@ -32,7 +32,7 @@ struct State {
   }
 
   Bits bits;
-  unsigned mark;
+  unsigned seal;
   unsigned spare_bytes;
   double spare;
 };

@@ -178,8 +178,7 @@ NVCC_PLUGIN_ALWAYS_INLINE void mma_sync(fragment<accumulator, m, n, k, Result>& 
   for (int each = 0; each < k * n / 32; ++each) share.b[each] = input(b.x[each]);
   for (int each = 0; each < m * n / 32; ++each) share.sums[each] = c.x[each];
   own::multiply(
-      nvcc_plugin::engine::exchange(~0U, reinterpret_cast<size_t>(&share) ^ own::kShareMark),
-      share);
+      nvcc_plugin::engine::exchange(~0U, reinterpret_cast<size_t>(&share) ^ own::kShareTag), share);
   for (int each = 0; each < m * n / 32; ++each) {
     d.x[each] = own::narrowed<Result>(share.sums[each], saturates);
   }

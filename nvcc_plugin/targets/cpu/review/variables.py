@@ -18,7 +18,7 @@ def direct_accesses(reading: Reading) -> Iterator[Remark]:
         if reading.is_own(name.start) and _uses_value(code, name, variable):
             text = (
                 f"`{code[name[-1]]}` is a __{variable.kind}__ variable, and host code sees only a "
-                "stand-in that no kernel uses. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol."
+                "copy that no kernel uses. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol."
             )
             yield reading.remark(name.start, text)
 

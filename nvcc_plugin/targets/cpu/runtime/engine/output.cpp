@@ -145,8 +145,8 @@ int device_printf(unsigned line, const char* format, ...) {
   va_start(arguments, format);
   int result;
   if (on_device()) {
-    current_block->converge(
-        line);  // A warp's lanes print one statement before any prints the next.
+    // A warp's lanes print one statement before any prints the next.
+    current_block->converge(line);
     const auto code = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
     if (block_observer) announce_strings(format, arguments, code);
     if (!std::exchange(has_block_output, true)) block_text = new BlockText;

@@ -1,7 +1,6 @@
 #include "pool.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include <new>

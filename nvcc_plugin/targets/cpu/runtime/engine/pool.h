@@ -16,6 +16,8 @@ enum class Patience { until_ended, until_stalled };
 
 // Waits for those that are working. False if it gave up because the grid is stalled.
 bool wait_for_helpers(Grid& grid, Patience patience);
+
+// Has each of those who wait look at its grid again.
 void announce_stall();
 
 }  // namespace nvcc_plugin::engine

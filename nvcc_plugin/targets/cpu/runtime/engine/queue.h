@@ -22,7 +22,8 @@ Refusal enqueue(Stream stream, Command* command);
 Refusal enqueue_and_finish(Stream stream, Command* command);
 
 // A command other than a kernel calls this for the bytes that it is about to read or write.
-// Returns how many it may use: fewer, if the checks see that the rest would spoil the host's heap.
+// Returns how many it may use: fewer, if the checks see that the rest would corrupt the host's
+// heap.
 size_t announce_use(const Command& command, Span bytes, bool is_write);
 
 Refusal wait_for_stream(Stream stream);

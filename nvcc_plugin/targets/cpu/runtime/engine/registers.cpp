@@ -4,7 +4,7 @@
 #include <string.h>
 
 #ifdef __ELF__
-// targets/cpu/registers.py fills this section with strings: a name, then its count, and so on.
+// judged/registers.py fills this section with strings: a name, then its count, and so on.
 extern "C" __attribute__((weak)) const char __start_nvcc_plugin_registers[],
     __stop_nvcc_plugin_registers[];
 #endif

@@ -43,9 +43,7 @@ class BlockReduce : public detail::Collective<T[(X * Y * Z + 31) / 32], X * Y * 
 
   template <int Count, class Operator>
   T Reduce(T (&inputs)[Count], Operator combine) {
-    T own = inputs[0];
-    for (int item = 1; item < Count; ++item) own = combine(own, inputs[item]);
-    return Reduce(own, combine);
+    return Reduce(detail::fold_items(inputs, combine), combine);
   }
 
   T Sum(T input, int valid = kThreads) { return Reduce(input, detail::Plus(), valid); }

@@ -72,8 +72,7 @@ class BlockScan : public detail::Collective<detail::ScanSpace<T, X * Y * Z>, X *
   template <bool IsInclusive, int Count, class Operator, class... Last>
   void scan(const T (&input)[Count], T (&output)[Count], const T* initial, Operator& combine,
             Last&... last) {
-    T own = input[0];
-    for (int item = 1; item < Count; ++item) own = combine(own, input[item]);
+    T own = detail::fold_items(input, combine);
     T total = own, before = own;
     scan_threads(own, before, total, combine);
     ((initial = conclude(total, initial, last)), ...);

@@ -83,10 +83,7 @@ class BlockRadixSort : public detail::BlockSorter<Key, Value, X * Y * Z, Count> 
  private:
   template <class Layout>
   void by_bits(Key (&keys)[Count], Value* values, int first, int end, bool is_descending) {
-    this->template sort<Layout>(keys, values, [=](const Key& a, const Key& b) {
-      return detail::radix_of(a, first, end, is_descending) <
-             detail::radix_of(b, first, end, is_descending);
-    });
+    this->template sort<Layout>(keys, values, detail::RadixOrder{first, end, is_descending});
   }
 };
 

@@ -37,42 +37,39 @@ inline constexpr NullType* kNoValues = nullptr;
 struct DeviceRadixSort {
 // A DoubleBuffer's result may be in either half, so programs must ask it which. Here it is the
 // other.
-#define NVCC_PLUGIN_SORTS(Order, is_descending)                                                   \
-  template <class Key, class Value>                                                               \
-  static cudaError_t SortPairs##Order(                                                            \
-      void* storage, size_t& bytes, const Key* keys, Key* keys_out, const Value* values,          \
-      Value* values_out, detail::Index count, int first_bit = 0, int end_bit = 8 * sizeof(Key),   \
-      cudaStream_t stream = nullptr) {                                                            \
-    return detail::sort(storage, bytes, {"cub::DeviceRadixSort", stream}, keys, keys_out, values, \
-                        values_out, count, [=](const Key& a, const Key& b) {                      \
-                          return detail::radix_of(a, first_bit, end_bit, is_descending) <         \
-                                 detail::radix_of(b, first_bit, end_bit, is_descending);          \
-                        });                                                                       \
-  }                                                                                               \
-  template <class Key, class Value>                                                               \
-  static cudaError_t SortPairs##Order(void* storage, size_t& bytes, DoubleBuffer<Key>& keys,      \
-                                      DoubleBuffer<Value>& values, detail::Index count,           \
-                                      int first_bit = 0, int end_bit = 8 * sizeof(Key),           \
-                                      cudaStream_t stream = nullptr) {                            \
-    const cudaError_t status =                                                                    \
-        SortPairs##Order(storage, bytes, keys.Current(), keys.Alternate(), values.Current(),      \
-                         values.Alternate(), count, first_bit, end_bit, stream);                  \
-    if (storage && status == cudaSuccess) keys.selector ^= 1, values.selector ^= 1;               \
-    return status;                                                                                \
-  }                                                                                               \
-  template <class Key>                                                                            \
-  static cudaError_t SortKeys##Order(                                                             \
-      void* storage, size_t& bytes, const Key* keys, Key* keys_out, detail::Index count,          \
-      int first_bit = 0, int end_bit = 8 * sizeof(Key), cudaStream_t stream = nullptr) {          \
-    return SortPairs##Order(storage, bytes, keys, keys_out, detail::kNoValues, detail::kNoValues, \
-                            count, first_bit, end_bit, stream);                                   \
-  }                                                                                               \
-  template <class Key>                                                                            \
-  static cudaError_t SortKeys##Order(                                                             \
-      void* storage, size_t& bytes, DoubleBuffer<Key>& keys, detail::Index count,                 \
-      int first_bit = 0, int end_bit = 8 * sizeof(Key), cudaStream_t stream = nullptr) {          \
-    DoubleBuffer<NullType> values;                                                                \
-    return SortPairs##Order(storage, bytes, keys, values, count, first_bit, end_bit, stream);     \
+#define NVCC_PLUGIN_SORTS(Order, is_descending)                                                    \
+  template <class Key, class Value>                                                                \
+  static cudaError_t SortPairs##Order(                                                             \
+      void* storage, size_t& bytes, const Key* keys, Key* keys_out, const Value* values,           \
+      Value* values_out, detail::Index count, int first_bit = 0, int end_bit = 8 * sizeof(Key),    \
+      cudaStream_t stream = nullptr) {                                                             \
+    return detail::sort(storage, bytes, {"cub::DeviceRadixSort", stream}, keys, keys_out, values,  \
+                        values_out, count, detail::RadixOrder{first_bit, end_bit, is_descending}); \
+  }                                                                                                \
+  template <class Key, class Value>                                                                \
+  static cudaError_t SortPairs##Order(void* storage, size_t& bytes, DoubleBuffer<Key>& keys,       \
+                                      DoubleBuffer<Value>& values, detail::Index count,            \
+                                      int first_bit = 0, int end_bit = 8 * sizeof(Key),            \
+                                      cudaStream_t stream = nullptr) {                             \
+    const cudaError_t status =                                                                     \
+        SortPairs##Order(storage, bytes, keys.Current(), keys.Alternate(), values.Current(),       \
+                         values.Alternate(), count, first_bit, end_bit, stream);                   \
+    if (storage && status == cudaSuccess) keys.selector ^= 1, values.selector ^= 1;                \
+    return status;                                                                                 \
+  }                                                                                                \
+  template <class Key>                                                                             \
+  static cudaError_t SortKeys##Order(                                                              \
+      void* storage, size_t& bytes, const Key* keys, Key* keys_out, detail::Index count,           \
+      int first_bit = 0, int end_bit = 8 * sizeof(Key), cudaStream_t stream = nullptr) {           \
+    return SortPairs##Order(storage, bytes, keys, keys_out, detail::kNoValues, detail::kNoValues,  \
+                            count, first_bit, end_bit, stream);                                    \
+  }                                                                                                \
+  template <class Key>                                                                             \
+  static cudaError_t SortKeys##Order(                                                              \
+      void* storage, size_t& bytes, DoubleBuffer<Key>& keys, detail::Index count,                  \
+      int first_bit = 0, int end_bit = 8 * sizeof(Key), cudaStream_t stream = nullptr) {           \
+    DoubleBuffer<NullType> values;                                                                 \
+    return SortPairs##Order(storage, bytes, keys, values, count, first_bit, end_bit, stream);      \
   }
 
   NVCC_PLUGIN_SORTS(, false)

@@ -132,6 +132,23 @@ unsigned long long radix_of(const Key& key, int first, int end, bool is_descendi
   return ((is_descending ? ~bits : bits) >> first) & (~0ULL >> (64 - (end - first)));
 }
 
+struct RadixOrder {
+  template <class Key>
+  bool operator()(const Key& a, const Key& b) const {
+    return radix_of(a, first, end, is_descending) < radix_of(b, first, end, is_descending);
+  }
+
+  int first, end;
+  bool is_descending;
+};
+
+template <class T, int Count, class Operator>
+T fold_items(const T (&items)[Count], Operator& combine) {
+  T total = items[0];
+  for (int item = 1; item < Count; ++item) total = combine(total, items[item]);
+  return total;
+}
+
 // What a block-wide primitive keeps: shared memory, which is the caller's or else its own.
 template <class Space, int Threads, bool IsForWarp = false>
 class Collective {

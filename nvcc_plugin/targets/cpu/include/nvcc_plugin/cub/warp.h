@@ -85,9 +85,7 @@ class WarpReduce : public detail::LogicalWarp<T, Lanes> {
 
   template <int Count, class Operator>
   T Reduce(const T (&inputs)[Count], Operator combine) {
-    T own = inputs[0];
-    for (int item = 1; item < Count; ++item) own = combine(own, inputs[item]);
-    return Reduce(own, combine);
+    return Reduce(detail::fold_items(inputs, combine), combine);
   }
 
   template <int Count>

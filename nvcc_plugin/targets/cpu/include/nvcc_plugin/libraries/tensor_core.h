@@ -22,8 +22,8 @@ struct Share {
   double a[kMostOwned], b[kMostOwned], sums[kMostOwned];
 };
 
-// Marks the address of a Share in an exchange, which a lane that is elsewhere would not give.
-constexpr unsigned long long kShareMark = 0xa5ULL << 56;
+// Tags the address of a Share in an exchange, which a lane that is elsewhere would not give.
+constexpr unsigned long long kShareTag = 0xa5ULL << 56;
 
 struct TileInMemory {
   const void* start;

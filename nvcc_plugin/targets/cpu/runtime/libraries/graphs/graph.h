@@ -108,4 +108,11 @@ bool contains(const std::vector<Item>& items, const Item& wanted) {
   return false;
 }
 
+template <class Item>
+void erase_first(std::vector<Item>& items, const Item& unwanted) {
+  for (auto each = items.begin(); each != items.end(); ++each) {
+    if (*each == unwanted) return void(items.erase(each));
+  }
+}
+
 }  // namespace nvcc_plugin::graphs

@@ -48,10 +48,7 @@ size_t Plan::add_step(const Work& work, const std::vector<size_t>& after) {
 
 void Plan::note_memory(const Work& work) {
   if (work.type == cudaGraphNodeTypeMemAlloc) return kept_allocations_.push_back(work.memory);
-  for (auto each = kept_allocations_.begin(); work.memory && each != kept_allocations_.end();
-       ++each) {
-    if (*each == work.memory) return void(kept_allocations_.erase(each));
-  }
+  if (work.memory) erase_first(kept_allocations_, work.memory);
 }
 
 engine::Frontier Plan::issue(engine::Stream stream, engine::Frontier earlier) const {

@@ -27,12 +27,6 @@ NodeHandles nodes_where(const Graph* graph, Test holds) {
   return found;
 }
 
-void remove_dependency(Node& node, const Node* dependency) {
-  for (auto each = node.dependencies.begin(); each != node.dependencies.end(); ++each) {
-    if (*each == dependency) return void(node.dependencies.erase(each));
-  }
-}
-
 // All the edges change, or none.
 cudaError_t change_edges(GraphCall& call, const Graph* graph, const cudaGraphNode_t* from,
                          const cudaGraphNode_t* to, size_t count, bool adds) {
@@ -46,7 +40,7 @@ cudaError_t change_edges(GraphCall& call, const Graph* graph, const cudaGraphNod
                  adds ? "That edge exists already." : "There is no such edge.");
     if (!call.ok()) break;
     before.emplace(second, second->dependencies);
-    adds ? second->dependencies.push_back(first) : remove_dependency(*second, first);
+    adds ? second->dependencies.push_back(first) : erase_first(second->dependencies, first);
   }
   if (call.ok()) return call;
   for (const auto& [node, dependencies] : before) node->dependencies = dependencies;
@@ -94,13 +88,13 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t ori
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle) {
   GraphCall call(__func__);
-  const Node* const node = call.node(handle);
+  Node* const node = call.node(handle);
   Graph* const graph = node ? call.graph_without_memory_nodes(node->graph->handle) : nullptr;
   require_capture_ended(call, graph);
   if (!call.ok()) return call;
   const size_t index = node->index;
   for (const auto& other : graph->nodes) {
-    remove_dependency(*other, node);
+    erase_first(other->dependencies, node);
     other->index -= other->index > index;
   }
   graph->nodes.erase(graph->nodes.begin() + index);

@@ -31,7 +31,7 @@ void require_whole_warp(const char* function, const engine::Exchange& warp) {
 }
 
 Share& share_of(const engine::Exchange& warp, int lane, const Share& own) {
-  const unsigned long long address = warp.values[lane] ^ kShareMark;
+  const unsigned long long address = warp.values[lane] ^ kShareTag;
   Share* const share = address >> 56 ? nullptr : reinterpret_cast<Share*>(address);
   if (share && share->m == own.m && share->n == own.n && share->k == own.k) return *share;
   fail(engine::Status::illegal_instruction,

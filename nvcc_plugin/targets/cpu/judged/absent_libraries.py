@@ -9,15 +9,15 @@ import re
 from nvcc_plugin.build.hints import absent_headers, absent_libraries
 from nvcc_plugin.build.packages import package_of
 from nvcc_plugin.source.project import Project
-from nvcc_plugin.targets.cpu.unsupported import is_nvidia_library, stand_in_headers
+from nvcc_plugin.targets.cpu.unsupported import is_nvidia_library, shim_headers
 
 _UNLINKED_CALL = re.compile(r"undefined (?:reference to .|symbol: )cu(?:blas|rand|fft)?[A-Z]")
 _REMOVED = "nvToolsExt"  # No installation of a recent CUDA has it, so a GPU would refuse it too.
 
 
-def lacked_headers(nvcc_log: str, project: Project) -> list[str]:
-    """For each, the name of its library if that is known."""
-    replaced = stand_in_headers(project, has_cccl=False)
+def libraries_without_headers(nvcc_log: str, project: Project) -> list[str]:
+    """A header stands for itself if its library is not known."""
+    replaced = shim_headers(project, has_cccl=False)
     names = (
         package.name if package else header
         for header in absent_headers(nvcc_log)

@@ -12,7 +12,7 @@ from nvcc_plugin.inspection.inspected import Inspected
 from nvcc_plugin.options import RunOptions
 from nvcc_plugin.program.runner import Runner
 from nvcc_plugin.source.project import Project
-from nvcc_plugin.targets.cpu import registers
+from nvcc_plugin.targets.cpu.judged import registers
 from nvcc_plugin.targets.cpu.target import CpuTarget, require_symbolizer
 from nvcc_plugin.targets.protocol import Builder, BuildRequest, Built, Object, Program, Target
 
@@ -76,7 +76,7 @@ class JudgedTarget(Target):
         try:
             return self.judge.build(request, links=links)
         except CompilerError as error:
-            from nvcc_plugin.targets.cpu.absent_libraries import lacks_library_to_link
+            from nvcc_plugin.targets.cpu.judged.absent_libraries import lacks_library_to_link
 
             if not lacks_library_to_link(str(error)):
                 raise
@@ -100,9 +100,11 @@ def _attempt(build: Callable[[], Built]) -> Built | CudaError:
 
 def _despite(objection: CudaError, own: Built | CudaError, project: Project) -> Built:
     """The CPU's build stands only if nvcc lacks a library's headers, and so could not judge."""
-    from nvcc_plugin.targets.cpu.absent_libraries import lacked_headers
+    from nvcc_plugin.targets.cpu.judged.absent_libraries import libraries_without_headers
 
-    absent = isinstance(objection, CompilerError) and lacked_headers(str(objection), project)
+    absent = isinstance(objection, CompilerError) and libraries_without_headers(
+        str(objection), project
+    )
     if not absent:
         raise objection
     if isinstance(own, CudaError):
