@@ -78,6 +78,10 @@ def after_template_heads(code: Code, index: int) -> int:
     return index
 
 
+def without_template_heads(code: Code, head: range) -> range:
+    return range(after_template_heads(code, head.start), head.stop)
+
+
 def parameter_list(code: Code, head: range) -> int | None:
     """The parenthesis that opens the parameters, if `head` could declare a function."""
     is_operator = False
@@ -113,6 +117,13 @@ def without_initializer(code: Code, span: range) -> range:
         if code[index] == "=" or is_last_brace:
             return range(span.start, index)
     return span
+
+
+def has_assignment(code: Code, span: range) -> bool:
+    return any(
+        code[index + 1] != "=" and code[index - 1] not in ("=", "!", "<", ">")
+        for index in code.find_in(span, "=")
+    )
 
 
 def declared_name(code: Code, span: range, *, has_type: bool = True) -> int | None:

@@ -116,6 +116,12 @@ def is_constexpr(code: Code, head: range) -> bool:
     return code.has(head, "constexpr", "consteval")
 
 
+def relaxed_space(code: Code, function: Function) -> Space:
+    """Kernels may call a constexpr function that has no qualifier."""
+    is_relaxed = function.space == "host" and is_constexpr(code, function.head)
+    return "both" if is_relaxed else function.space
+
+
 def _is_specialization(code: Code, declaration: Declaration) -> bool:
     start = declaration.head.start
     return code.words[start : start + 3] == ["template", "<", ">"]

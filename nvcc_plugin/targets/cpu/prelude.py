@@ -13,6 +13,7 @@ from pathlib import Path
 
 from nvcc_plugin import cache
 from nvcc_plugin.build.dependencies import read_depfile
+from nvcc_plugin.source.cpp.markers import without_nesting
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.survey import survey
 from nvcc_plugin.source.tokens import tokenize
@@ -71,7 +72,7 @@ class Prelude:
         if not self.is_for_clang:
             return preprocessed
         rest = preprocessed.partition(_END)[2].replace(_VA_LIST, _RENAMED_VA_LIST)
-        return preprocessed.partition("\n")[0] + re.sub(r'(?m)^(# \d+ ".*") [12]\b', r"\1", rest)
+        return preprocessed.partition("\n")[0] + without_nesting(rest)
 
     def with_its_text(self, rewritten: str) -> str:
         return rewritten.replace(_END, self.text, 1) if self.text else rewritten

@@ -102,9 +102,8 @@ def _despite(objection: CudaError, own: Built | CudaError, project: Project) -> 
     """The CPU's build stands only if nvcc lacks a library's headers, and so could not judge."""
     from nvcc_plugin.targets.cpu.judged.absent_libraries import libraries_without_headers
 
-    absent = isinstance(objection, CompilerError) and libraries_without_headers(
-        str(objection), project
-    )
+    log = str(objection) if isinstance(objection, CompilerError) else ""
+    absent = libraries_without_headers(log, project)
     if not absent:
         raise objection
     if isinstance(own, CudaError):

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.files import read_text
 from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.markers import without_nesting
 from nvcc_plugin.targets.cpu.prelude import Prelude
 from nvcc_plugin.targets.cpu.rewrite import Style, rewrite
 from nvcc_plugin.targets.cpu.unit import Unit
 
 _TOKENS = "__tokens__"
-_NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
 _PRECOMPILED = re.compile(r"^#pragma GCC pch_preprocess.*", re.MULTILINE)
 _MARKER = re.compile(r'^# (\d+) "(.*)".*\n', re.MULTILINE)
 _STATEMENT = r"""^(?:
@@ -75,7 +75,7 @@ def call_graph(
         reading = ["-E", "-x", "c++", str(prelude.header), "-o", str(source)]
         unit.run_compiler([*settings.cuda_flags, *reading])
         text = re.sub(r"\balways_inline\b", "unused", read_text(source) + own)
-        text = _NESTING_FLAG.sub(r"\1", _PRECOMPILED.sub("", text))
+        text = without_nesting(_PRECOMPILED.sub("", text))
         source.write_text(text, "utf-8", "surrogateescape")
         plainly = ["-O0", "-gdwarf-4", "-g1", "-w", "-fno-lto", "-S"]
         plainly.append("-fms-extensions" if settings.compiler.is_clang else "-fpermissive")

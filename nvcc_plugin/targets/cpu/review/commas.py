@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 
 from nvcc_plugin.source.cpp.code import Code
-from nvcc_plugin.source.cpp.declarators import declared_names, split_at_commas, statement_around
+from nvcc_plugin.source.cpp.declarators import (
+    declared_names,
+    has_assignment,
+    split_at_commas,
+    statement_around,
+)
 from nvcc_plugin.targets.cpu.review.reading import Reading, Remark
 from nvcc_plugin.targets.cpu.rewrite.launches import configurations
 
@@ -53,8 +58,5 @@ def _only_argument(code: Code, bracket: int) -> Iterator[int]:
 def _has_effects(code: Code, parenthesis: int) -> bool:
     """Then the comma operator is what was meant."""
     words = "".join(code[index] for index in code.inside(parenthesis))
-    is_assigned = any(
-        code[index + 1] != "=" and code[index - 1] not in ("=", "<", ">", "!")
-        for index in code.find_in(code.inside(parenthesis), "=")
-    )
+    is_assigned = has_assignment(code, code.inside(parenthesis))
     return is_assigned or "++" in words or "--" in words or "(void)" in words

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from nvcc_plugin.source.cpp.declarations import function_name
-from nvcc_plugin.source.cpp.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.functions import Function, is_constexpr, relaxed_space
 from nvcc_plugin.targets.cpu.review import suspicion
 from nvcc_plugin.targets.cpu.review.reading import Reading, Remark
 from nvcc_plugin.targets.cpu.review.suspicion import ONLY_ON_DEVICE, ONLY_ON_HOST
@@ -108,10 +108,8 @@ class _Sides:
         return None if function.space == "kernel" and not is_inner else function
 
     def space_of(self, symbol: str) -> str | None:
-        if not (function := self._function_of(symbol)):
-            return None
-        is_relaxed = function.space == "host" and is_constexpr(self._code, function.head)
-        return "both" if is_relaxed else function.space
+        function = self._function_of(symbol)
+        return relaxed_space(self._code, function) if function else None
 
     def reached_by_kernels(self) -> set[str]:
         """By direct calls."""

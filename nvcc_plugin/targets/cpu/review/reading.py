@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nvcc_plugin.source.cpp.code import Code
-from nvcc_plugin.source.cpp.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.functions import relaxed_space
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.prelude import Prelude
 from nvcc_plugin.targets.cpu.review.call_graph import CallGraph, call_graph
@@ -36,17 +36,13 @@ class Reading:
         self.on_host = [
             each
             for each in self.outline.functions
-            if self.is_host_only(each) and self.is_own(each.head.start)
+            if relaxed_space(self.code, each) == "host" and self.is_own(each.head.start)
         ]
 
     def is_own(self, index: int) -> bool:
         """Whether the user wrote this token."""
         file = self.code.location(index).file[1:-1]
         return file == str(self.unit.source) or not file.startswith(self._foreign)
-
-    def is_host_only(self, function: Function) -> bool:
-        """Kernels may call a constexpr function that has no qualifier."""
-        return function.space == "host" and not is_constexpr(self.code, function.head)
 
     def remark(self, index: int, text: str, *, is_error: bool = False) -> Remark:
         file, line = self.code.location(index)

@@ -21,11 +21,11 @@ from nvcc_plugin.source.cpp.declarations import (
     qualifiers_of,
 )
 from nvcc_plugin.source.cpp.declarators import (
-    after_template_heads,
     declared_names,
     outside_templates,
     qualified_start,
     without_initializer,
+    without_template_heads,
 )
 from nvcc_plugin.source.cpp.functions import is_constexpr
 from nvcc_plugin.source.cpp.outline import Outline
@@ -61,7 +61,7 @@ class _Text:
 
     def _sort(self, declaration: Declaration) -> None:
         code, head = self.code, declaration.head
-        rest = range(after_template_heads(code, head.start), head.stop)
+        rest = without_template_heads(code, head)
         words = {code[index] for index in outside_templates(code, rest)}
         if declaration.parameters is not None:
             span = function_name(code, head, declaration.parameters)
@@ -206,7 +206,7 @@ def _is_meant(own: _Scopes, others: _Scopes, device: _Text, index: int) -> bool 
 def _name_of(code: Code, constant: Declaration) -> int:
     if constant.parameters is not None:
         return function_name(code, constant.head, constant.parameters).start
-    rest = range(after_template_heads(code, constant.head.start), constant.head.stop)
+    rest = without_template_heads(code, constant.head)
     return declared_names(code, rest)[0][0]
 
 

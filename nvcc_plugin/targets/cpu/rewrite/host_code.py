@@ -1,6 +1,6 @@
 """Keeps host code from reaching __device__ and __constant__ variables by their names.
 
-Under nvcc such a name means a stand-in on the host, which no kernel sees. The calls that take a
+Under nvcc such a name means a copy on the host, which no kernel sees. The calls that take a
 symbol find the variable behind it.
 """
 

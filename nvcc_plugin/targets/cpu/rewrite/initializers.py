@@ -6,7 +6,7 @@ text. One that runs on the side of whoever uses it is refused.
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import Declaration, function_name
@@ -16,7 +16,7 @@ from nvcc_plugin.source.cpp.declarators import (
     split_at_commas,
     without_initializer,
 )
-from nvcc_plugin.source.cpp.functions import Function, is_constexpr
+from nvcc_plugin.source.cpp.functions import Function, Space, relaxed_space
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.variables import MEMORY_SPACES
 
@@ -26,14 +26,12 @@ _REASON = (
 )
 _NOT_A_VARIABLE = {"using", "typedef", "enum", "friend", "static_assert", "concept", "namespace"}
 
-_Side = Literal["host", "device", "both"]
-
 
 class _Initializer(NamedTuple):
     code: Code
     span: range
     """If there is none, it is empty, and where one would stand."""
-    side: _Side
+    side: Space
 
     @property
     def words(self) -> list[str]:
@@ -90,7 +88,7 @@ def _of_variables(code: Code, declaration: Declaration) -> Iterator[tuple[object
     is_constant = not is_field and words & {"const", "constexpr"}  # See constants.py.
     if declaration.members or is_constant or words & _NOT_A_VARIABLE:
         return
-    side: _Side = "both" if is_field else "device" if words & MEMORY_SPACES else "host"
+    side: Space = "both" if is_field else "device" if words & MEMORY_SPACES else "host"
     for name, part in declared_names(code, declaration.head):
         yield code[name], _Initializer(code, _value(code, part), side)
 
@@ -109,14 +107,8 @@ def _of_function(
     if function:
         rest = outside_templates(code, range(code.skip(parameters), head.stop))
         colon = next((index for index in rest if code[index] == ":"), head.stop)
-        yield (name, types), _Initializer(code, range(colon, head.stop), _side_of(code, function))
-
-
-def _side_of(code: Code, function: Function) -> _Side:
-    """Kernels may call a constexpr function that has no qualifier."""
-    if function.space == "host":
-        return "both" if is_constexpr(code, function.head) else "host"
-    return "both" if function.space == "both" else "device"
+        side = relaxed_space(code, function)
+        yield (name, types), _Initializer(code, range(colon, head.stop), side)
 
 
 def _value(code: Code, declarator: range) -> range:

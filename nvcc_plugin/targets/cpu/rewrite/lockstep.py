@@ -25,18 +25,18 @@ _ANYTHING = "operator"
 
 def functions_out_of_step(code: Code, outline: Outline) -> set[Function] | None:
     """The kernels and device functions that need no lockstep, or None if nothing needs it."""
-    marks = [
+    uses = [
         index
         for index in code.find_all("volatile", "__volatile__")
         if code[index - 1] not in ("asm", "__asm", "__asm__")
     ]
-    on_device = [i for i in marks if outline.device_function_at(i) or not outline.function_at(i)]
+    on_device = [i for i in uses if outline.device_function_at(i) or not outline.function_at(i)]
     if not on_device or not outline.device_functions:
         return None
     graph = _Graph(code, outline)
     involved = graph.users_of(map(outline.outermost_at, on_device))
     # A template may be given what only host code names.
-    if len(marks) > len(on_device) or any(map(graph.may_be_argument, involved)):
+    if len(uses) > len(on_device) or any(map(graph.may_be_argument, involved)):
         involved |= graph.users_of(
             each for each in graph.declarations if graph.is_template_kernel(each)
         )

@@ -7,9 +7,9 @@ from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import qualifiers_of
 from nvcc_plugin.source.cpp.declarators import (
     CLASS_KEYS,
-    after_template_heads,
     declared_names,
     qualified_start,
+    without_template_heads,
 )
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.source.cpp.outline import Outline
@@ -60,7 +60,7 @@ class Lookup:
     def _find_other_meanings(self, outline: Outline, names: set[str]) -> None:
         code = self._code
         for each in outline.declarations:
-            rest = range(after_template_heads(code, each.head.start), each.head.stop)
+            rest = without_template_heads(code, each.head)
             declared = [name for name, _ in declared_names(code, rest)]
             declared += [i + 1 for i in code.outermost(rest) if code[i] in (*CLASS_KEYS, "using")]
             if not each.members and code.has(rest, "enum"):

@@ -1,7 +1,7 @@
 """Keeps a function that only one pass defines from serving the other side.
 
-A host's stand-in for a device function of CUDA's gets another name. Any other such function may
-overload something that the other side meant, and so it ends a program that calls it from there.
+The host's own version of a device function of CUDA's gets another name. Any other such function
+may overload something that the other side meant, so it ends a program that calls it from there.
 """
 
 import re
@@ -34,9 +34,8 @@ def set_apart(host: Code, device: Code) -> tuple[Code, Code]:
     for function in device_only:
         if function.space == "both" and host.find_all(_name(device, function)):
             _guard(device, function, is_on_device=True)
-    return Code(host.render()) if host_only else host, Code(
-        device.render()
-    ) if device_only else device
+    host = Code(host.render()) if host_only else host
+    return host, Code(device.render()) if device_only else device
 
 
 def _unmatched(

@@ -5,7 +5,6 @@ function chooses as it runs, and so do the lambdas in a host function. Outside f
 one text has is kept: see one_sided.py.
 """
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -17,16 +16,17 @@ from nvcc_plugin.source.cpp.code import Code, Location
 from nvcc_plugin.source.cpp.functions import (
     Function,
     find_inner_device_functions,
-    is_constexpr,
+    relaxed_space,
 )
+from nvcc_plugin.source.cpp.markers import without_nesting
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.targets.cpu.rewrite.constants import divide_constants
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.initializers import settle_initializers
 from nvcc_plugin.targets.cpu.rewrite.one_sided import set_apart
 
-_NESTING_FLAG = re.compile(r'^(# \d+ ".*") [12]\b', re.MULTILINE)
 _LONE_INITIALIZER = "on the CPU target, __CUDA_ARCH__ cannot give an initializer to one side alone"
+_BEFORE_LABEL = (";", "{", "}", ")", ":", "else")
 _QUALIFIERS = ("__host__", "__device__", "inline")
 
 
@@ -93,7 +93,7 @@ def merge_passes(host_text: str, device_text: str) -> tuple[str, list[Location]]
             parts += [device[m].location.marker, _merge(host[j], device[m]), following]
         i, k = j + 1, m + 1
         process.checkpoint()
-    return _NESTING_FLAG.sub(r"\1", "".join([*parts, refusals])), conflicts
+    return without_nesting("".join([*parts, refusals])), conflicts
 
 
 def has_statics_on_both_sides(text: str) -> bool:
@@ -157,8 +157,7 @@ def _merge(host: _Piece, device: _Piece) -> str:
         space == "both" and _has_statics(host.code, host.function)
     ):
         return device.text
-    # Kernels may call a constexpr function that has no qualifier.
-    if space == "both" or (space == "host" and is_constexpr(device.code, device.function.head)):
+    if "both" in (space, relaxed_space(device.code, device.function)):
         is_device = f"!__builtin_is_constant_evaluated() && {ENGINE}on_device()"
         otherwise = host.location.marker + _with_own_labels(host)
         return f"{{ if ({is_device}) {device.text} else {otherwise} }}"
@@ -170,14 +169,7 @@ def _with_own_labels(body: _Piece) -> str:
     code = body.code
     for label in {code[index + 1] for index in code.find_in(body.span, "goto")}:
         for index in code.find_in(body.span, label):
-            is_label = code[index + 1] == ":" and code[index - 1] in (
-                ";",
-                "{",
-                "}",
-                ")",
-                ":",
-                "else",
-            )
+            is_label = code[index + 1] == ":" and code[index - 1] in _BEFORE_LABEL
             if is_label or code[index - 1] == "goto":
                 code.replace(index, f"__on_host_{label}")
     return code.render(body.span)

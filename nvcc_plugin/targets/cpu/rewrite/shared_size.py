@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nvcc_plugin.source.cpp.code import Code
-from nvcc_plugin.source.cpp.declarators import TYPE_OPERATORS
+from nvcc_plugin.source.cpp.declarators import TYPE_OPERATORS, has_assignment
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.statements import Statement, parse_block
@@ -166,11 +166,8 @@ class _Counter:
     def _test(self, inside: range) -> str | None:
         """The condition, unless it may declare something and so cannot be repeated."""
         code = self._code
-        assigns = any(
-            code[index + 1] != "=" and code[index - 1] not in ("=", "!", "<", ">")
-            for index in code.find_in(inside, "=")
-        )
-        return None if assigns or code.has(inside, ";", "{") else f"({code.spell(inside)})"
+        may_declare = has_assignment(code, inside) or code.has(inside, ";", "{")
+        return None if may_declare else f"({code.spell(inside)})"
 
     def _guard(self, value: str, outer: _Guard | None, statement: Statement) -> _Guard:
         value = f"{outer.name} && {value}" if outer else value

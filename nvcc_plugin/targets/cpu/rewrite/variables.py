@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import Scope, read_declaration
 from nvcc_plugin.source.cpp.declarators import (
-    after_template_heads,
     qualified_start,
     statement_around,
+    without_template_heads,
 )
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.variables import (
@@ -34,17 +34,18 @@ def register_symbols(code: Code, outline: Outline, *, is_observed: bool) -> list
 
 
 def _static_locals(code: Code, outline: Outline) -> Iterator[tuple[range, DeviceVariable]]:
-    marks = (
+    specifiers = (
         index
         for index in code.find_all("static", *MEMORY_SPACES)
-        if _marks_local(code, outline, index)
+        if _may_specify_local(code, outline, index)
     )
-    for statement in filter(None, dict.fromkeys(statement_around(code, index) for index in marks)):
+    statements = dict.fromkeys(statement_around(code, index) for index in specifiers)
+    for statement in filter(None, statements):
         for variable in variables_in(code, statement, None):
             yield statement, variable
 
 
-def _marks_local(code: Code, outline: Outline, index: int) -> bool:
+def _may_specify_local(code: Code, outline: Outline, index: int) -> bool:
     """Whether a local variable's declaration may have this word. A local class's method is none."""
     if not outline.device_function_at(index) or code[code.enclosing(index)] != "{":
         return False
@@ -68,7 +69,7 @@ def register_instances(code: Code, outline: Outline) -> None:
     """A variable template has no instances where it is declared, so each use enters its own."""
     found: list[DeviceVariable] = []
     for each in outline.declarations:
-        rest = range(after_template_heads(code, each.head.start), each.head.stop)
+        rest = without_template_heads(code, each.head)
         is_template = rest != each.head and not each.body and not each.scope.classes
         if is_template and not code.has(rest, "constexpr"):
             found += variables_in(code, rest, each.scope)
