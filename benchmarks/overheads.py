@@ -52,7 +52,7 @@ def _runtime_build() -> Figure:
             return time.perf_counter() - started
 
         times = alternate(first_cell, plain_nvcc, 3)
-    return Figure("First CPU cell, empty cache ÷ one nvcc build", *times, at_most=3)
+    return Figure("First CPU cell, empty cache ÷ one nvcc build", *times, at_most=1.55)
 
 
 def _round_trip() -> Figure:

@@ -104,7 +104,7 @@ def _style(unit: Unit, text: str) -> Style:
 def _compile(unit: Unit, text: str, style: Style, prelude: Prelude, allowances: list[str]) -> str:
     rewritten = rewrite(text, style)
     path = unit.scratch / "rewritten.ii"
-    path.write_text(rewritten.text, "utf-8", "surrogateescape")
+    path.write_text(prelude.with_its_text(rewritten.text), "utf-8", "surrogateescape")
     flags = [*unit.settings.cuda_flags, *allowances, "-pipe"]
     if unit.settings.is_observed or rewritten.needs_lockstep:
         flags += [*unit.settings.instrumenting_flags, *unit.settings.undefined_behaviour_flags]

@@ -9,12 +9,15 @@ from nvcc_plugin import cache, process
 from nvcc_plugin.build.dependencies import compiled, read_depfile
 from nvcc_plugin.errors import CompilerError
 from nvcc_plugin.files import digest_of
+from nvcc_plugin.process.job import core_count
 from nvcc_plugin.results.place import Place
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.targets.cpu import cccl
 from nvcc_plugin.targets.cpu.cuda_compile import compile_cuda, prelude_for
+from nvcc_plugin.targets.cpu.prelude import Prelude, headers_to_precompile, plain_prelude
 from nvcc_plugin.targets.cpu.preprocessing import preprocess
 from nvcc_plugin.targets.cpu.review import Review, review
+from nvcc_plugin.targets.cpu.runtime_parts import is_runtime_built
 from nvcc_plugin.targets.cpu.settings import Settings
 from nvcc_plugin.targets.cpu.twin import ready_for_checks
 from nvcc_plugin.targets.cpu.unit import OBJECT, Unit, is_cuda
@@ -23,6 +26,7 @@ from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR, Object
 
 _UNCHECKED = "the checks cannot be built with these flags, so this file's kernels go unchecked"
 _REVIEW = "review.json"
+_FEW_CORES = 2
 
 
 def compile_object(
@@ -85,11 +89,22 @@ def _notice(place: Place, text: str) -> str:
     return f"At {place}: {text}\n{place.line:>6} | {place.text.strip()}"
 
 
+def _prelude(unit: Unit) -> Prelude:
+    """While the runtime's build fills every core, precompiling is left to the next program."""
+    settings = unit.settings
+    is_small = len(unit.project.sources) == 1 and not settings.cccl
+    can_wait = is_small and not settings.compiler.is_clang and core_count() <= _FEW_CORES
+    if not can_wait or is_runtime_built(settings):
+        return prelude_for(unit)
+    headers = headers_to_precompile(unit.project, unit.source, settings)
+    return plain_prelude(headers, unit.preprocessed_file("host"))
+
+
 def _compile(unit: Unit) -> cache.Made:
     settings = unit.settings
     files: list[str] = []
     if is_cuda(unit.source, settings):
-        prelude = prelude_for(unit)
+        prelude = _prelude(unit)
         preprocessed = preprocess(unit, prelude)
         log, found = process.side_by_side(
             lambda: compile_cuda(unit, preprocessed.text, prelude),

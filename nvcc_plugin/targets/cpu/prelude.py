@@ -13,6 +13,7 @@ from pathlib import Path
 
 from nvcc_plugin import cache
 from nvcc_plugin.build.dependencies import read_depfile
+from nvcc_plugin.files import read_text
 from nvcc_plugin.source.cpp.markers import without_nesting
 from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.survey import survey
@@ -51,8 +52,8 @@ class Prelude:
     header: Path
     is_for_clang: bool
     files_read: list[str]
-    text: str = ""
-    """Preprocessed, if it is not precompiled."""
+    text_file: Path | None = None
+    """If it is not precompiled, an output of the preprocessor that has its text."""
 
     @property
     def preprocessor_flags(self) -> list[str]:
@@ -67,7 +68,7 @@ class Prelude:
 
     def without_its_text(self, preprocessed: str) -> str:
         """GCC leaves a pragma in place of the text. Clang has no such mode."""
-        if self.text:
+        if self.text_file:
             return preprocessed.partition(_START)[0] + _END + preprocessed.partition(_END)[2]
         if not self.is_for_clang:
             return preprocessed
@@ -75,7 +76,11 @@ class Prelude:
         return preprocessed.partition("\n")[0] + without_nesting(rest)
 
     def with_its_text(self, rewritten: str) -> str:
-        return rewritten.replace(_END, self.text, 1) if self.text else rewritten
+        """Puts back what the compiler cannot load from a precompiled header."""
+        if not self.text_file:
+            return rewritten
+        text = read_text(self.text_file).partition(_START)[2].partition(_END)[0]
+        return rewritten.replace(_END, text, 1)
 
 
 def headers_to_precompile(project: Project, source: Path, settings: Settings) -> list[str]:
@@ -127,6 +132,17 @@ def _leading_headers(project: Project, source: Path, is_slow: Callable[[str], ob
     return names
 
 
+def plain_prelude(headers: list[str], text_file: Path) -> Prelude:
+    """For GCC, which reads a header once in a third of the time that it takes to precompile it."""
+    header = text_file.with_name("prelude.h")
+    header.write_text("\n".join([_START, *_directives(headers), _END, ""]))
+    return Prelude(header, is_for_clang=False, files_read=[], text_file=text_file)
+
+
+def _directives(headers: list[str]) -> list[str]:
+    return [f"#include <{name}>" for name in ["cuda_runtime.h", *headers]]
+
+
 def build_prelude(headers: list[str], settings: Settings, clang_flags: list[str]) -> Prelude:
     """`clang_flags` change the language, and Clang wants them for the header too."""
     flags = [*settings.cuda_flags, *(clang_flags if settings.compiler.is_clang else [])]
@@ -135,7 +151,7 @@ def build_prelude(headers: list[str], settings: Settings, clang_flags: list[str]
 
     def make(folder: Path) -> cache.Made:
         header, depfile = folder / "prelude.h", folder / "prelude.d"
-        lines = [f"#include <{name}>" for name in ["cuda_runtime.h", *headers]]
+        lines = _directives(headers)
         lines += _CLANG_ENDING if settings.compiler.is_clang else []
         header.write_text("\n".join([*lines, ""]))
         reading = [*flags, "-MD", "-MF", str(depfile), "-x", "c++-header", str(header)]

@@ -43,7 +43,7 @@ def preprocess(unit: Unit, prelude: Prelude) -> Preprocessed:
 def _one_pass(unit: Unit, prelude: Prelude, name: str, macros: list[str]) -> tuple[str, str]:
     """The text, and the warnings."""
     # Defined after the prelude, a user's macro such as `-DT=float` cannot break it.
-    definitions, output = unit.scratch / f"{name}.h", unit.scratch / f"{name}.ii"
+    definitions, output = unit.scratch / f"{name}.h", unit.preprocessed_file(name)
     words = [*unit.settings.macros(for_system=False), *macros]
     words.append(f"-D__CUDA_ARCH_LIST__={unit.settings.capability * 10}")
     definitions.write_text("".join(map(_directive, words)), errors="surrogateescape")

@@ -46,6 +46,9 @@ class Unit:
     def output_flags(self) -> list[str]:
         return ["-o", str(self.folder / OBJECT)]
 
+    def preprocessed_file(self, name: str) -> Path:
+        return self.scratch / f"{name}.ii"
+
     def reading_flags(self, name: str) -> list[str]:
         """They have the compiler list what it read in `name`.d."""
         chosen = self.settings.flags.values("-isystem")

@@ -1,5 +1,7 @@
 """A cell means on the CPU what it means under nvcc."""
 
+import pytest
+
 CELL = "%%cuda --target cpu"
 
 
@@ -79,6 +81,34 @@ def test_precompiled_headers_come_only_where_the_cell_has_them(notebook):
     (notebook.folder / "vector").write_text("#error the user's own\n")
     shadowed = notebook.fails(f"{CELL}\n#include <cstdio>\n#include <vector>\n{use}")
     assert "the user's own" in shadowed.error
+
+
+@pytest.mark.slow
+def test_the_first_cell_on_two_cores_leaves_precompiling_to_the_next(
+    notebook, monkeypatch, tmp_path_factory
+):
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("NVCC_PLUGIN_CACHE_DIR", str(cache))
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
+    source = f"""{CELL} -DT=float
+#include <cstdio>
+#include <vector>
+__host__ __device__ int side() {{
+#ifdef __CUDA_ARCH__
+  return 1;
+#endif
+}}
+__global__ void show(T* x) {{ printf("%d %g", side(), x[threadIdx.x] = 2); }}
+int main() {{
+  std::vector<T*> x(1);
+  cudaMalloc(&x[0], sizeof(T));
+  show<<<1, 1>>>(x[0]);
+}}"""
+    first = notebook.ok(source)
+    assert first.stdout.strip() == "1 2" and "warning" in first.text
+    assert not any(cache.rglob("*.gch"))
+    assert notebook.ok(f"{source}\n// Edited.").text == first.text
+    assert any(cache.rglob("*.gch"))
 
 
 def test_short_macros_do_not_break_the_headers(notebook):
