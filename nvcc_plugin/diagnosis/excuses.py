@@ -1,8 +1,10 @@
 """Tells from the source when what the checks saw is no mistake."""
 
-from nvcc_plugin.diagnosis import finding_events, lines
+from nvcc_plugin.diagnosis import copy_sizes, finding_events, host_reads, lines
+from nvcc_plugin.diagnosis.effects import UNFETCHED
+from nvcc_plugin.diagnosis.finding_words import array_name
 from nvcc_plugin.diagnosis.places import Places
-from nvcc_plugin.source.tokens import tokenize
+from nvcc_plugin.results.place import Place
 
 _SEEN_BY_COMPILER = (
     *("subscript", "local overrun", "cast out of range", "cast of NaN", "shift out of range"),
@@ -22,11 +24,25 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
         return not extents or extents[0] <= 1 or bool(found and found.is_meant)
     if problem == "deep recursion":
         return lines.may_be_tail_call(place, places.folder)
-    if problem == "leak":
+    if problem in ("leak", "leaks"):
         return "nb::" in place.text  # <notebook.h> keeps its arrays to the end.
-    if problem == "short copy":
-        return any(token.text == "sizeof" for token in tokenize(place.text))
+    if problem in ("short copy", "short input", "short fill"):
+        moved = copy_sizes.Moved(event["size"], event["limit"], event["item_bytes"])
+        return not copy_sizes.has_wrong_size(place, places.folder, moved)
+    if problem in UNFETCHED:
+        return not _is_awaited(event, place, places)
+    if problem == "unset constant":
+        return lines.is_given_value(event["name"], place, places.folder)
     return _may_be_dropped(event) and lines.is_masked(place, places.folder)
+
+
+def _is_awaited(event: finding_events.Finding, launch: Place, places: Places) -> bool:
+    """An array that a later kernel has read is awaited only by a variable of its own name."""
+    array = array_name(event, places)
+    if event["problem"] == "never fetched":
+        return host_reads.awaited_variables(launch, array, places.folder) != []
+    variables = host_reads.awaited_variables(launch, None, places.folder) or []
+    return any(array and host_reads.are_twins(each, array) for each in variables)
 
 
 def _may_be_dropped(event: finding_events.Finding) -> bool:
@@ -34,4 +50,4 @@ def _may_be_dropped(event: finding_events.Finding) -> bool:
         return event["problem"] == "absent lane"
     # In global memory --sanitize counts any such read, as a GPU's tool does.
     is_counted = event["is_sanitizing"] and event["memory"] != "shared"
-    return not (is_counted or event["is_atomic"] or event["lacks_sizeof"])
+    return not (is_counted or event["is_atomic"])

@@ -56,7 +56,6 @@ class Finding(Event):
     pitch: NotRequired[int]
     row_bytes: NotRequired[int]
     item_bytes: NotRequired[int]
-    lacks_sizeof: NotRequired[int]
     array: NotRequired[str]
     array_offset: NotRequired[int]
     element_bytes: NotRequired[int]

@@ -100,11 +100,6 @@ def _facts(event: finding_events.Finding, places: Places) -> dict[str, object]:
 def _how_to_initialise(event: finding_events.Finding) -> str:
     if event.get("memory") == "shared":
         return "Shared memory starts with arbitrary values in each block."
-    if event.get("lacks_sizeof"):
-        return (
-            f"Only {_bytes(event['bytes'] // event['item_bytes'])} were copied or cleared, and the "
-            "array has that many elements. Sizes count in bytes: is a sizeof missing?"
-        )
     if event.get("pitch") and event["offset"] % event["pitch"] >= event["row_bytes"]:
         return (
             f"That is the padding after a row: each has {_bytes(event['row_bytes'])}, and they "
@@ -114,7 +109,7 @@ def _how_to_initialise(event: finding_events.Finding) -> str:
 
 
 def _result_facts(event: finding_events.Finding, places: Places) -> dict[str, object]:
-    name = _array_name(event, places)
+    name = array_name(event, places)
     array = f"`{name}`" if name else "this array"
     unit, size = ("element", event["item_bytes"]) if event["item_bytes"] else ("word", 4)
     count, first = event["size"], event["offset"] // size
@@ -131,9 +126,10 @@ def _result_facts(event: finding_events.Finding, places: Places) -> dict[str, ob
     kernel = event.get("work", "") if event.get("work_is_kernel") else ""
     return {
         "array": array,
-        "missing": f"{elements[0].upper()}{elements[1:]} reach{'es' * (count == 1)}",
         "elements": elements.rstrip(","),
         "reach": reach,
+        "count": f"{event.get('limit', 0):,}",
+        "sizeof": "is a sizeof missing" if count == event.get("limit") else "is its sizeof right",
         "them": "it" if count == 1 else "them",
         "producer": kernel and kernel_names({kernel})[kernel],
     }
@@ -175,7 +171,7 @@ def _subscript_facts(event: finding_events.Finding, place: Place | None) -> dict
 def _stream_facts(event: finding_events.Finding, places: Places) -> dict[str, object]:
     place = places.of(event["code"])
     other_place = places.of(event["other_code"])
-    array = _array_name(event, places)
+    array = array_name(event, places)
     return {
         "host": place or "the program",
         "later": _work(event.get("work", ""), event.get("work_is_kernel", 0), place),
@@ -201,7 +197,7 @@ def _work(name: str, is_kernel: int, place: Place | None) -> str:
     return f"{subject} ({place})" if place else subject
 
 
-def _array_name(event: finding_events.Finding, places: Places) -> str | None:
+def array_name(event: finding_events.Finding, places: Places) -> str | None:
     if "name" in event:
         return event["name"]
     place = places.of(event.get("allocated_at", ()))

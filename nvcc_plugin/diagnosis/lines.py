@@ -108,6 +108,15 @@ def may_be_tail_call(place: Place, folder: Path) -> bool:
     )
 
 
+def is_given_value(constant: str, launch: Place, folder: Path) -> bool:
+    """Whether the source initialises the variable, or would copy to it on some path."""
+    code = Code("\n".join(source_lines(folder / launch.file)))
+    uses = code.find_all(constant)
+    if not uses or code[_after_subscripts(code, uses[0])] in ("=", "{"):
+        return True
+    return any("Symbol" in code[code.enclosing(each) - 1] for each in uses)
+
+
 def is_masked(place: Place, folder: Path) -> bool:
     """Whether what is read here is then multiplied by a truth value, or chosen by one.
 
@@ -131,7 +140,7 @@ def is_masked(place: Place, folder: Path) -> bool:
         if reading and span.start > reading[-1].start and code.has(span, *values)
     ]
     return any(
-        "*" in (code[index - 1], code[_after_subscript(code, index)])
+        "*" in (code[index - 1], code[_after_subscripts(code, index)])
         or (code[index + 1] == "?" and span in later)
         for span in (*reading, *later)
         for index in span
@@ -139,8 +148,11 @@ def is_masked(place: Place, folder: Path) -> bool:
     )
 
 
-def _after_subscript(code: Code, name: int) -> int:
-    return code.skip(name + 1) if code[name + 1] == "[" else name + 1
+def _after_subscripts(code: Code, name: int) -> int:
+    end = name + 1
+    while code[end] == "[":
+        end = code.skip(end)
+    return end
 
 
 def _compares(code: Code, expression: range) -> bool:

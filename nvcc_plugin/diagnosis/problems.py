@@ -16,11 +16,22 @@ class Problem(NamedTuple):
 _PAIR = "This thread {touches}, which {other} {other_did}"
 
 _UNWRITTEN = (
-    "{missing} the host, but kernel `{producer}`, launched here, never wrote {them}. {reach}"
+    "Kernel `{producer}`, launched here, never writes {elements}, yet the program goes on to use "
+    "{them}. {reach}"
 )
 _ROUND_UP = (
     "The grid is too small: round the number of blocks up, as in (n + threads - 1) / threads, or "
     "loop over the array."
+)
+_SHORT = (
+    "{{array}}, for {{count}} elements of {{item_bytes}} bytes, so the rest {}. Sizes count in "
+    "bytes: {{sizeof}}?"
+)
+_NEVER_FETCHED = Problem(
+    "hazard",
+    "unwritten result",
+    "The program failed, and what kernel `{producer}`, launched here, wrote to {array} was never "
+    "copied back. If the host needs it, add a cudaMemcpy with cudaMemcpyDeviceToHost.",
 )
 _CONVERT = "which is undefined. A GPU usually gives {on_gpu}, and the CPU target something else. "
 
@@ -141,17 +152,38 @@ PROBLEMS = {
         "lacks {them}. {reach}Check that the number of blocks is rounded up, and that the index "
         "has blockIdx.",
     ),
-    "never fetched": Problem(
+    "flat grid": Problem(
         "hazard",
         "unwritten result",
-        "The program failed, and what kernel `{producer}`, launched here, wrote to {array} was "
-        "never copied back. If the host needs it, add a cudaMemcpy with cudaMemcpyDeviceToHost.",
+        _UNWRITTEN + "The grid is only one block high or deep: give it as a dim3, with enough "
+        "blocks along each axis.",
     ),
+    "blocks overlap": Problem(
+        "hazard",
+        "unwritten result",
+        _UNWRITTEN + "Its blocks write the same elements as each other: does its index lack "
+        "blockIdx?",
+    ),
+    "never fetched": _NEVER_FETCHED,
+    "passed on unfetched": _NEVER_FETCHED,
     "short copy": Problem(
         "hazard",
         "unwritten result",
-        "This copy takes {amount} of {array}, which has that many elements of {item_bytes} bytes, "
-        "so the rest never reach the host. cudaMemcpy counts in bytes: is a sizeof missing?",
+        "This copy takes {amount} of " + _SHORT.format("never reach the host"),
+    ),
+    "short fill": Problem(
+        "hazard", "unwritten result", "This call sets {amount} of " + _SHORT.format("are not set")
+    ),
+    "short input": Problem(
+        "hazard",
+        "uninitialised read",
+        "This call sets {amount} of " + _SHORT.format("are not set when a kernel reads them"),
+    ),
+    "unset constant": Problem(
+        "hazard",
+        "uninitialised read",
+        "Kernel `{producer}`, launched here, reads {array}, which nothing has given a value, so "
+        "it holds only zeros. Copy to it with cudaMemcpyToSymbol first.",
     ),
     "partial result": Problem(
         "bug",
@@ -367,6 +399,11 @@ PROBLEMS = {
         "bug",
         "leak",
         "This allocation of {amount} is never freed. Free it before the program ends.",
+    ),
+    "leaks": Problem(
+        "bug",
+        "leak",
+        "These allocations, {amount} in all, are never freed. Free them before the program ends.",
     ),
     "printf arguments": Problem(
         "hazard",

@@ -189,3 +189,9 @@ def test_compare_does_not_pass_what_needs_the_usual_order(spinning):
     variants = {"last": spinning.last_wins[64, 32]}
     (row,) = nvcc_plugin.compare(variants, np.zeros(1, "int32"), 0, expect={"x": 63}).rows
     assert row.correct is False
+
+
+def test_leaks_of_one_line_are_added_up(folder):
+    source = "int main() { int* x; for (int i = 1; i < 4; ++i) cudaMalloc(&x, 100 * i); }"
+    (finding,) = run(source, folder, leak_check=True, check=False).findings
+    assert "600 bytes in all" in finding.message

@@ -77,3 +77,37 @@ def test_a_fault_or_a_time_out_names_its_line(notebook, on_cpu, statement, words
     cell = notebook.fails(f"%%cuda --timeout 2 {options}\n{WRONG_LATE % statement}")
     assert words in cell.text
     assert "line 4" in cell.text
+
+
+FAILING = """#include <cstdio>
+__global__ void square(const float* x, float* y, float* spare, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = spare[i] = x[i] * x[i];
+}
+int main() {
+  const int n = 1000;
+  float x[n] = {}, y[n], *d_x, *d_y, *d_spare;
+  cudaMalloc(&d_x, sizeof x);
+  cudaMalloc(&d_y, sizeof y);
+  cudaMalloc(&d_spare, sizeof y);
+  cudaMemcpy(d_x, x, sizeof x, cudaMemcpyHostToDevice);
+  square<<<4, 256>>>(d_x, d_y, d_spare, n);
+  %s
+}"""
+FETCH = "cudaMemcpy(y, d_y, sizeof y, cudaMemcpyDeviceToHost);"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "cudaDeviceSynchronize(); return 1;",
+        f'FILE* file = fopen("absent/out", "w"); if (!file) return 1; {FETCH} return y[0];',
+        f"{FETCH} return y[5] != x[5] + 1;",
+    ],
+    ids=["benchmark", "before_the_copy", "wrong_sum"],
+)
+def test_an_unrelated_failure_is_not_put_down_to_a_missing_copy(notebook, on_cpu, ending):
+    notebook.ok(f"%%cuda --no-raise-error --result run\n{FAILING % ending}")
+    run = notebook.variables["run"]
+    assert (run.returncode, run.findings) == (1, ())

@@ -92,6 +92,7 @@ cudaError_t release(Call call, void* pointer, MemoryKind kind,
   const Allocation allocation = engine::find_allocation(pointer);
   const bool is_of_kind = allocation.kind == kind ||
                           (kind == MemoryKind::device && allocation.kind == MemoryKind::managed);
+  if (is_of_kind && engine::observer) engine::observer->freeing();
   if (!is_of_kind || !engine::release(pointer))
     return call.require(false, error, why_not_freed(pointer, allocation));
   if (allocation.flags & kFromPool) count_pool_bytes(-static_cast<long long>(allocation.size));

@@ -30,6 +30,19 @@ void fill_row(char* row, size_t size, Pattern pattern) {
   for (size_t byte = 0; byte < size; ++byte) row[byte] = pattern.value >> byte % pattern.bytes * 8;
 }
 
+// Long rows are worth marking one by one, which leaves their padding unwritten.
+void mark_rest_initialized(const Movement& moved) {
+  constexpr size_t kShortestRowMarked = 256, kMostRowsMarked = 4096;
+  const cudaExtent box = moved.box;
+  if (box.width < kShortestRowMarked || box.height * box.depth > kMostRowsMarked ||
+      !engine::find_allocation(moved.to.start)) {
+    return engine::mark_initialized(moved.to.start, moved.to.span(box));
+  }
+  for (size_t row = kRowsFollowed; row < box.height * box.depth; ++row) {
+    engine::mark_initialized(moved.to.row(row % box.height, row / box.height), box.width);
+  }
+}
+
 // Pageable memory is announced whole, since the checks ask only whether it is large enough.
 class Side {
  public:
@@ -90,7 +103,7 @@ bool TransferCommand::run() {
       }
     }
   }
-  if (rows_to_follow == 0) engine::mark_initialized(moved.to.start, moved.to.span(box));
+  if (rows_to_follow == 0) mark_rest_initialized(moved);
   return true;
 }
 

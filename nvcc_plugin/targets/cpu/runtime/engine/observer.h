@@ -27,6 +27,7 @@ class Observer {
 
   virtual void allocated(const Allocation&) {}
   virtual void pitched(const void*, size_t /*row_bytes*/, size_t /*pitch*/) {}
+  virtual void freeing() {}  // What is about to be released still holds its values.
   virtual void released(const Allocation&) {}
   virtual void initialized(const void*, size_t) {}
   virtual void copied(const void* destination, const void*, size_t size) {

@@ -9,6 +9,6 @@ __global__ void sum_all(const int* values, int count, int* out) {
 CASE(sum_past_the_copy) {
   int* values;
   cudaMalloc(&values, 128);
-  cudaMemset(values, 0, 32);
+  cudaMemset(values, 0, 8 * sizeof(int));
   sum_all<<<1, 1>>>(values, 32, on_device(1));
 }

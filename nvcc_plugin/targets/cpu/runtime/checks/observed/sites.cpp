@@ -95,13 +95,13 @@ bool has_followed_call() { return has_call; }
 
 void on_call(uintptr_t code) {
   Calls& calls = state_of<Calls>();
-  if (!has_call) has_call = true;
   if (++calls.depth > kFramesKept) return on_deep_call(calls.depth, code);
   calls.site = site_of(code);
 }
 
 void on_return() {
   Calls& calls = state_of<Calls>();
+  if (calls.depth > 0 && !has_call) has_call = true;  // At depth 0 it is the kernel that ends.
   if (calls.depth > 0 && calls.depth-- <= kFramesKept) calls.site = frames[calls.site].caller;
 }
 

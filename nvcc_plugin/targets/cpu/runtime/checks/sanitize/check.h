@@ -31,6 +31,7 @@ struct Check {
   static void device_ending() {}
 
   static void allocated(const engine::Allocation&) {}
+  static void freeing() {}  // What is about to be released still holds its values.
   static void released(const Tracked&) {}
   static void filled(const void* /*start*/, size_t) {}
   static void copied(const void* /*destination*/, const void* /*source*/, size_t) {}

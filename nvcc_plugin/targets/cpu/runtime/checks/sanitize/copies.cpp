@@ -62,8 +62,6 @@ void CopyCheck::filled(const void* start, size_t size) {
   if (!memory) return;
   char* const flags = written_flags(start, size);
   if (flags && size < memory->span.size && can_follow(size)) {
-    memory->sole_fill_bytes = start == memory->span.start && !memory->has_had_fill ? size : 0;
-    memory->has_had_fill = true;
     memset(flags, 1, size);
   } else {
     memory->is_filled = true;

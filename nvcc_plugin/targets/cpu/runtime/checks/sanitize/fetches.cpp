@@ -1,28 +1,30 @@
 #include "fetches.h"
 
 #include "containers/map.h"
-#include "findings.h"
-#include "shortfall.h"
+#include "usage.h"
 
 namespace nvcc_plugin::checks::fetches {
 namespace {
 
-// An array that a kernel has written, and that nothing has taken from since.
+// An array that a kernel has written, and that no copy has taken from since.
 struct Result {
-  Tracked memory;
+  Tracked memory;  // A copy, since the array may be freed first.
   Issued launch;
-  unsigned fetches_before;
-  unsigned launch_number;
-  bool is_scratch;  // The same launch read it, so it may have served its purpose.
+  bool is_in_place;
+  bool is_passed_on;  // Another launch has read it, so it may have served its purpose.
+};
+
+// What a kernel's checked launches have done through one of its parameters.
+struct Role {
+  bool reads;
+  bool writes;
 };
 
 struct Fetches {
   engine::Mutex mutex;
-  unsigned count = 0;
-  unsigned launches = 0;
   Map<const Tracked*, Result> waiting;
-  Map<Site, Result> freed;                      // The latest of each launch's line.
-  Map<const Tracked*, long long> short_copies;  // A finding, or 0 after any other copy.
+  Map<std::pair<Site, Site>, Result> freed;  // The latest, by the lines that made and filled it.
+  Map<std::pair<const engine::Kernel*, unsigned>, Role> roles;
 };
 
 Fetches& all() { return engine::singleton<Fetches>(); }
@@ -32,35 +34,40 @@ void note_taken(const Tracked* memory) {
   all().waiting.erase(memory);
 }
 
-void check_size(const Tracked& memory, engine::Span bytes) {
-  const auto [known, is_first] = all().short_copies.insert(&memory, 0);
-  const bool is_short = bytes.start == memory.span.start && memory.lacks_sizeof(bytes.size);
-  if (!is_short && known->second) withdraw_finding(std::exchange(known->second, 0));
-  if (!is_short || !is_first || !results::latest_use(memory, memory.span.size - 1).write) return;
-  Finding finding = {"short copy", {}, {}, &memory, bytes.start, bytes.size};
-  finding.event.stamp.site = site_of_host_call();
-  known->second = report_finding(finding);
+// The last of a kernel's steps in place often finds nothing more to write.
+void note_use(const engine::Grid& grid, const Tracked& memory, Role role) {
+  if (memory.is_host_visible) return;
+  if (role.writes)
+    return void(all().waiting[&memory] = {memory, issued_as(grid), role.reads, false});
+  const auto found = all().waiting.find(&memory);
+  if (found == all().waiting.end() || !role.reads) return;
+  Result& result = found->second;
+  result.is_passed_on |= !result.is_in_place || result.launch.name != grid.kernel.name;
 }
 
+const char* pointer_given(const engine::Invocation& call, unsigned index) {
+  return call.types[index].is_data_pointer ? *static_cast<char**>(call.arguments[index]) : nullptr;
+}
+
+// Findings of one line would count as one, whatever their arrays.
 void report_unfetched(const Result& result) {
-  const bool is_final = !result.is_scratch && result.launch_number == all().launches;
-  if (!is_final && result.fetches_before != all().count) return;
-  const Issued works[2] = {result.launch};
-  Finding finding = {"never fetched", {}, {}, &result.memory, result.memory.span.start};
-  finding.event.stamp.site = result.launch.site;
-  finding.works = works;
-  report_finding(finding);
+  Finding finding = {result.is_passed_on ? "passed on unfetched" : "never fetched",
+                     {},
+                     {},
+                     &result.memory,
+                     result.memory.span.start};
+  finding.other.stamp.site = result.memory.allocated_at;
+  report_at(result.launch, finding);
 }
 
 }  // namespace
 
 void FetchCheck::released(const Tracked& memory) {
   engine::Lock lock(all().mutex);
-  all().short_copies.erase(&memory);
-  const auto result = all().waiting.find(&memory);
-  if (result == all().waiting.end()) return;
-  all().freed[result->second.launch.site] = result->second;
-  all().waiting.erase(result);
+  const auto found = all().waiting.find(&memory);
+  if (found == all().waiting.end()) return;
+  all().freed[{memory.allocated_at, found->second.launch.site}] = found->second;
+  all().waiting.erase(&memory);
 }
 
 void FetchCheck::copied(const void*, const void* source, size_t) { note_taken(array_at(source)); }
@@ -69,34 +76,35 @@ void FetchCheck::library_reads(const engine::Command&, const char*, engine::Span
   note_taken(array_at(elements.start));
 }
 
-void FetchCheck::fetched(const Tracked& memory, engine::Span bytes) {
-  engine::Lock lock(all().mutex);
-  ++all().count;
-  check_size(memory, bytes);
-}
-
 void FetchCheck::launch_ended(const CheckedLaunch& launch) {
   engine::Lock lock(all().mutex);
-  ++all().launches;
+  const engine::Invocation& call = launch.grid.invocation;
   for (const Tracked* memory : launch.arrays) {
-    if (memory->is_host_visible) ++all().count;
-    if (memory->is_host_visible) continue;
-    const results::LatestUse use = results::latest_use(*memory, 0);
-    if (use.write < launch.began) {
-      all().waiting.erase(memory);
-      continue;
+    const Usage usage(launch, *memory);
+    const Role role = {bool(usage.read), bool(usage.written)};
+    note_use(launch.grid, *memory, role);
+    for (unsigned index = 1; index < call.count; ++index) {
+      if (!memory->span.contains(pointer_given(call, index))) continue;
+      Role& known = all().roles[{&launch.grid.kernel, index}];
+      known = {known.reads || role.reads, known.writes || role.writes};
     }
-    const Issued issued = {launch.grid.kernel.name, true, false, launch.grid.command.site};
-    all().waiting[memory] = {*memory, issued, all().count, all().launches,
-                             use.read >= launch.began};
   }
 }
 
-// A benchmark leaves its results where they are, so only a failure makes them worth a word.
+void FetchCheck::launch_skipped(const engine::Grid& grid) {
+  engine::Lock lock(all().mutex);
+  for (unsigned index = 1; index < grid.invocation.count; ++index) {
+    const auto role = all().roles.find({&grid.kernel, index});
+    if (role == all().roles.end()) continue;
+    if (const Tracked* memory = array_at(pointer_given(grid.invocation, index)))
+      note_use(grid, *memory, role->second);
+  }
+}
+
 void FetchCheck::program_failed() {
   engine::Lock lock(all().mutex);
   for (const auto& [memory, result] : all().waiting) report_unfetched(result);
-  for (const auto& [site, result] : all().freed) report_unfetched(result);
+  for (const auto& [sites, result] : all().freed) report_unfetched(result);
 }
 
 }  // namespace nvcc_plugin::checks::fetches

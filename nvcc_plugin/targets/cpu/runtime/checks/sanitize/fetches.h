@@ -1,4 +1,7 @@
-// Finds results that a kernel has made, but that are not all copied back to the host.
+// Finds what kernels have written and nothing has copied back, when the program then fails.
+//
+// A benchmark leaves its results where they are, so only a failure makes them worth a word. Even
+// then, diagnosis/host_reads.py looks for the variable that was waiting for them.
 #pragma once
 
 #include "check.h"
@@ -8,9 +11,9 @@ namespace nvcc_plugin::checks::fetches {
 struct FetchCheck : Check {
   static void released(const Tracked& memory);
   static void copied(const void* destination, const void* source, size_t size);
-  static void fetched(const Tracked& memory, engine::Span bytes);
   static void library_reads(const engine::Command&, const char*, engine::Span elements, size_t);
   static void launch_ended(const CheckedLaunch& launch);
+  static void launch_skipped(const engine::Grid& grid);
   static void program_failed();
 };
 

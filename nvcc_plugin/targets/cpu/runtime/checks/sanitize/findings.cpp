@@ -87,7 +87,6 @@ void write_first(const Finding& finding, long long id) {
         .integer("offset", finding.address - memory->span.start);
     record.integer("pitch", memory->pitch).integer("row_bytes", memory->row_bytes);
     record.integer("item_bytes", memory->element.size);
-    record.integer("lacks_sizeof", memory->lacks_sizeof(memory->sole_fill_bytes));
     write_array(record, *memory, finding.address);
     write_site(record, "allocated_at", memory->allocated_at);
     write_site(record, "freed_at", memory->freed_at);

@@ -7,96 +7,129 @@
 namespace nvcc_plugin::checks::guards {
 namespace {
 
-constexpr unsigned kBoundsKept = 24;
+constexpr unsigned kTestsKept = 32;
+constexpr unsigned kSlots = 256;
+constexpr int64_t kNotMade = INT64_MIN;
 
-Guard tested[kBoundsKept];
-unsigned tested_count;
-
-// For each axis, the index of the running block's threads that are outermost, or else none's.
-__thread uint3 far_face;
-
-struct Outermost {
-  bool is_so;
+// One comparison in the kernel's code.
+struct Test {
+  uintptr_t code;
+  int64_t bound;
+  int64_t highest;
+  bool is_constant;
+  bool is_ruled_out;
+  int64_t first_index[engine::kMaxThreads];  // By thread. A loop goes on to others.
 };
 
-void note(uint64_t index, uint64_t bound) {
-  Guard* const end = tested + tested_count;
-  Guard* const known = std::find_if(tested, end, [=](Guard each) { return each.bound == bound; });
-  if (known != end) {
-    known->highest = std::max(known->highest, size_t{index});
-  } else if (bound > 2 && tested_count < kBoundsKept) {
-    tested[tested_count++] = {index, bound};
+struct Tests {
+  Test in_order[kTestsKept];
+  unsigned count;
+  Test* by_hash[kSlots];
+  Vector<Guard> unreached;
+};
+
+Tests& tests() { return engine::singleton<Tests>(); }
+
+unsigned along(dim3 size, unsigned axis) {
+  return axis == 0 ? size.x : axis == 1 ? size.y : size.z;
+}
+
+Test* test_at(uintptr_t code, int64_t bound, bool is_constant) {
+  Tests& all = tests();
+  unsigned slot = code / 8 % kSlots;
+  while (all.by_hash[slot] && all.by_hash[slot]->code != code) slot = (slot + 1) % kSlots;
+  if (all.by_hash[slot] || all.count == kTestsKept) return all.by_hash[slot];
+  Test& test = all.in_order[all.count++];
+  test.code = code, test.bound = bound, test.highest = kNotMade;
+  test.is_constant = is_constant, test.is_ruled_out = bound <= 2;
+  std::fill_n(test.first_index, engine::current_block->thread_count(), kNotMade);
+  return all.by_hash[slot] = &test;
+}
+
+// Going back from the outermost thread, by how much the index falls at a time. It may stay the same
+// for a few threads, as when each warp takes a row. 0 if it never changes, and -1 if it is uneven.
+int64_t step_along(const int64_t* outermost, unsigned threads, unsigned distance) {
+  int64_t step = 0;
+  unsigned run = 0;
+  for (unsigned back = 1; back < threads; ++back) {
+    const int64_t index = *(outermost - back * distance);
+    if (index == kNotMade) break;
+    const int64_t fall = *(outermost - (back - 1) * distance) - index;
+    if (!run && fall) run = back, step = fall;
+    if (run && (step < 0 || threads % run || fall != (back % run ? 0 : step))) return -1;
   }
+  return step;
 }
 
-bool is_bound(uint64_t value) {
-  return std::any_of(tested, tested + tested_count,
-                     [=](Guard each) { return each.bound == value; });
-}
-
-bool is_own_index(uint64_t value) {
-  return value == uint64_t{blockIdx.x} * blockDim.x + threadIdx.x ||
-         value == uint64_t{blockIdx.y} * blockDim.y + threadIdx.y;
-}
-
-// An index that was read from memory may stop anywhere.
-bool is_from_shape(size_t highest, size_t blocks, size_t threads) {
-  const size_t count = highest + 1, all = blocks * threads;
-  const bool lacks_a_part = count == threads || count == blocks || count == blocks + threads - 1 ||
-                            highest == all - threads;
-  return all > 1 && highest > 0 &&
-         (count % all == 0 || count * engine::kLanes == all || lacks_a_part);
+// Its bound is 0 unless the test is of an index that comes from the threads' places in the grid.
+Guard guard_in(const Test& test) {
+  unsigned rank = engine::current_block->thread_count();
+  while (rank > 0 && test.first_index[rank - 1] == kNotMade) --rank;
+  if (test.is_ruled_out || rank-- == 0 || test.first_index[rank] < 0) return {};
+  const int64_t* const last = test.first_index + rank;
+  Guard guard = {size_t(*last), 0, size_t(test.bound), 0, test.is_constant};
+  for (unsigned distance = 1; guard.axis < 3; distance *= along(blockDim, guard.axis++)) {
+    const unsigned threads = along(blockDim, guard.axis), place = rank / distance % threads;
+    const int64_t step = step_along(last, place + 1, distance);
+    if (step == 0) continue;
+    guard.step = step;
+    return step > 0 && place + 1 == threads ? guard : Guard{};
+  }
+  if (test.highest != *last) return {};
+  for (guard.axis = 0; guard.axis < 3; ++guard.axis) {
+    const bool is_flat = along(blockDim, guard.axis) == 1;
+    if (guard.highest + 1 == along(gridDim, guard.axis) && (guard.highest || is_flat)) return guard;
+  }
+  return {};
 }
 
 }  // namespace
 
-void GuardCheck::grid_began(const engine::Grid&) { tested_count = 0; }
+void GuardCheck::grid_began(const engine::Grid&) {
+  tests().count = 0;
+  tests().unreached.clear();
+}
 
 void GuardCheck::block_began() {
-  const auto face = [](unsigned block, unsigned blocks, unsigned threads) {
-    return block + 1 == blocks && blocks * threads > 1 ? threads - 1 : ~0U;
-  };
-  far_face = {face(blockIdx.x, gridDim.x, blockDim.x), face(blockIdx.y, gridDim.y, blockDim.y),
-              face(blockIdx.z, gridDim.z, blockDim.z)};
-  if (engine::current_block->grid().block_count * engine::current_block->thread_count() == 1)
-    far_face.x = 0;
-  ready_states<Outermost>();
-  has_far_face = (far_face.x & far_face.y & far_face.z) != ~0U;
+  is_following_tests =
+      blockIdx.x + 1 == gridDim.x && blockIdx.y + 1 == gridDim.y && blockIdx.z + 1 == gridDim.z;
+  if (!is_following_tests) return;
+  tests().count = 0;
+  std::fill_n(tests().by_hash, kSlots, nullptr);
 }
 
-void GuardCheck::thread_began() {
-  if (!is_rare(has_far_face)) return;
-  state_of<Outermost>().is_so =
-      (threadIdx.x == far_face.x || threadIdx.y == far_face.y || threadIdx.z == far_face.z);
-}
-
-// Compilers turn `i < 1000` into `i <= 999`, and put either operand first.
-__attribute__((noinline)) void note_test(uint64_t first, uint64_t second, bool is_first_constant) {
-  if (!state_of<Outermost>().is_so) return;
-  if (is_first_constant) return note(second, first), note(second, first + 1);
-  const bool is_first_known = is_bound(first), is_second_known = is_bound(second);
-  const auto [less, more] = std::minmax(first, second);
-  if (!is_first_known && !is_second_known && is_own_index(more)) return note(more, less);
-  // An index along one axis passes the bound of a shorter axis on its way.
-  if (is_first_known == is_second_known) {
-    if (less != more || is_first_known) note(less, more);
-    return;
+// Once a test shows that the grid just fits an axis, the later ones there are about something else.
+void GuardCheck::block_ended() {
+  if (!std::exchange(is_following_tests, false)) return;
+  bool fits[3] = {};
+  for (unsigned each = 0; each < tests().count; ++each) {
+    const Test& test = tests().in_order[each];
+    const Guard guard = guard_in(test);
+    if (!guard.bound || fits[guard.axis]) continue;
+    const size_t next = guard.highest + std::max<size_t>(guard.step, 1);
+    if (next < guard.bound && test.highest + 1 < test.bound) {
+      tests().unreached.push_back(guard);
+    } else if (next >= size_t{along(gridDim, guard.axis)} * along(blockDim, guard.axis)) {
+      fits[guard.axis] = true;
+    }
   }
-  note(is_first_known ? second : first, is_first_known ? first : second);
-  if (is_first_known && first < second) note(first, second);
 }
 
-bool has_tested() { return tested_count > 0; }
-
-Vector<Guard> unreached(const engine::LaunchConfiguration& shape) {
-  Vector<Guard> found;
-  std::copy_if(tested, tested + tested_count, std::back_inserter(found), [&](Guard each) {
-    return each.highest < each.bound - 1 &&
-           (each.highest == 0 || is_from_shape(each.highest, shape.grid.x, shape.block.x) ||
-            is_from_shape(each.highest, shape.grid.y, shape.block.y) ||
-            is_from_shape(each.highest, shape.grid.z, shape.block.z));
-  });
-  return found;
+// Compilers put either operand first. Once an index has passed its bound, it is the greater one.
+__attribute__((noinline)) void note_test(int64_t first, int64_t second, bool is_first_constant,
+                                         uintptr_t code) {
+  const int64_t index = is_first_constant ? second : std::min(first, second);
+  const int64_t bound = is_first_constant ? first : std::max(first, second);
+  Test* const test = test_at(code, bound, is_first_constant);
+  if (!test || test->is_ruled_out) return;
+  test->is_ruled_out = bound != test->bound || index > bound;
+  test->highest = std::max(test->highest, index);
+  int64_t& first_index = test->first_index[running_rank()];
+  if (first_index == kNotMade) first_index = index;
 }
+
+bool has_tested() { return tests().count > 0; }
+
+const Vector<Guard>& unreached() { return tests().unreached; }
 
 }  // namespace nvcc_plugin::checks::guards

@@ -33,10 +33,12 @@ uint64_t bits_of(Value value) {
 }
 
 template <bool IsFirstConstant, class Value>
-__attribute__((noinline)) void show_comparison(Value first, Value second,
-                                               uint32_t outcomes_before) {
+__attribute__((noinline)) void show_comparison(Value first, Value second, uint32_t outcomes_before,
+                                               void* code) {
   if constexpr (std::is_integral_v<Value> && sizeof(Value) >= sizeof(int)) {
-    if (guards::has_far_face) guards::note_test(first, second, IsFirstConstant);
+    using Signed = std::make_signed_t<Value>;
+    if (guards::is_following_tests)
+      guards::note_test(Signed(first), Signed(second), IsFirstConstant, uintptr_t(code));
   }
   if (!unwritten::is_following_values) return;
   unwritten::note_comparison(
@@ -52,8 +54,8 @@ NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
   const uint32_t outcomes = path.outcomes;
   path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
   ++path.comparisons;
-  if (is_rare(guards::has_far_face | unwritten::is_following_values))
-    show_comparison<IsFirstConstant>(first, second, outcomes);
+  if (is_rare(guards::is_following_tests | unwritten::is_following_values))
+    show_comparison<IsFirstConstant>(first, second, outcomes, __builtin_return_address(0));
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ Value last_of(engine::Span bytes) {
 
 void PoisonTrail::note_neighbours(engine::Span array) {
   for (; array.size >= sizeof kPoisonWord; array.size -= sizeof kPoisonWord) {
+    total_ += last_of<uint32_t>(array);
     if (last_of<uint32_t>(array) == kPoisonWord) continue;
     integer_sum_ += llabs(last_of<int32_t>(array));
     if (const float real = fabsf(last_of<float>(array)); real < INFINITY)
@@ -31,6 +32,7 @@ void PoisonTrail::note_neighbours(engine::Span array) {
 // A sum of a few poisoned terms and of real ones, where that is unlikely to come about by chance.
 bool PoisonTrail::is_in_integer(uint32_t word) const {
   constexpr long long kLeastReach = 1 << 12, kMostValuesMatched = 1 << 25;
+  if (word == total_ && llabs(int32_t(word)) > kMostValuesMatched) return true;
   const long long reach = std::max(integer_sum_, kLeastReach);
   for (long long terms = 1; terms <= reads_ && terms * reach <= kMostValuesMatched; ++terms) {
     if (llabs(int32_t(word - uint32_t(terms) * kPoisonWord)) <= reach) return true;

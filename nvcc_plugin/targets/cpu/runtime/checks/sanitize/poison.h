@@ -31,6 +31,7 @@ class PoisonTrail {
 
   long long reads_ = 0;
   long long integer_sum_ = 0;
+  uint32_t total_ = 0;  // Of the whole array with its poison, which is what a reduction gives.
   float largest_real_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "locks.h"
 #include "marks.h"
 #include "per_thread.h"
+#include "shortfall.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -147,6 +148,7 @@ __attribute__((noinline)) void report_race(PendingWrite& write) {
   const bool is_same = memcmp(write.before, finding.address, write.compared) == 0;
   if (finding.problem == kTwoWrites) {
     finding.problem = is_same ? "same value" : kRace;
+    if (is_same) results::note_repeated_write(finding);
   } else if (finding.problem == kWriteAfterRead) {
     finding.problem = marks::is_mark(stamp) && (is_same || !write.overwrites) ? kMarking : kRace;
   }

@@ -1,59 +1,137 @@
 #include "results.h"
 
-#include <string>
+#include <stdio.h>
+#include <string.h>
+
+#include <algorithm>
 
 #include "containers/map.h"
-#include "containers/vector.h"
-#include "findings.h"
 #include "shortfall.h"
 
 namespace nvcc_plugin::checks::results {
 namespace {
 
+uint64_t hash_on(uint64_t hash, const void* start, size_t size) {
+  for (size_t each = 0; each < size; ++each) {
+    hash = (hash ^ static_cast<const unsigned char*>(start)[each]) * 0x100000001b3;
+  }
+  return hash;
+}
+
+// A pointer counts by its offset, since arrays that swap places are still used alike.
+uint64_t hash_of_launch(const engine::Grid& grid) {
+  const engine::Invocation& call = grid.invocation;
+  uint64_t hash = reinterpret_cast<uintptr_t>(&grid.kernel) + grid.block_count;
+  for (unsigned index = 1; index < call.count; ++index) {
+    const void* const argument = call.arguments[index];
+    if (!call.types[index].is_data_pointer) {
+      hash = hash_on(hash, argument, call.types[index].size);
+    } else if (const Tracked* memory = array_at(*static_cast<char* const*>(argument))) {
+      const size_t offset = *static_cast<char* const*>(argument) - memory->span.start;
+      hash = hash_on(hash, &offset, sizeof offset);
+    }
+  }
+  return hash;
+}
+
+// What the host can change unobserved: the bytes on either side of where a launch stopped.
+struct Border {
+  uint64_t before = 0;
+  uint64_t after = 0;
+};
+
+Border border_of(const Tracked& memory, Extent left_out) {
+  constexpr size_t kBytes = 256;
+  const size_t before = std::min(left_out.first, kBytes);
+  const size_t after = std::min(left_out.end - left_out.first, kBytes);
+  const char* const middle = memory.span.start + left_out.first;
+  const engine::HostAccess access(middle - before, before + after);
+  return {hash_on(0, middle - before, before), hash_on(0, middle, after)};
+}
+
 struct Suspect {
   Shortfall shortfall;
   Issued launch;
-  uint64_t arguments;
   Time began;
-  long long reported_as = 0;
+  bool was_fresh;
+  Vector<uint64_t> launches_seen;  // Those that are known not to go on.
+  unsigned long long blocks;
+  bool ignores_arguments = false;  // Its kernel has stopped at the same place with others.
+  Border border;
+  bool is_reported = false;
+  long long finding = 0;
 };
 
-LatestUse use_of_missing(const Tracked& memory, const Suspect& suspect) {
-  return latest_use(memory, suspect.shortfall.missing.start - memory.span.start);
+long long report(const Tracked& memory, const Suspect& suspect) {
+  const Shortfall& shortfall = suspect.shortfall;
+  const guards::Guard& guard = shortfall.guard;
+  char highest[24];
+  snprintf(highest, sizeof highest, "%zu", guard.highest);
+  const bool lost_one = guard.is_constant && memory.span.size % (guard.bound + 1) == 0;
+  const Details details = {nullptr, highest, static_cast<long long>(guard.bound + lost_one)};
+  Finding finding = {
+      shortfall.problem,      {}, {}, &memory, memory.span.start + shortfall.first_missing,
+      shortfall.missing_count};
+  finding.details = &details;
+  return report_at(suspect.launch, finding);
 }
 
-void report(const Tracked& memory, Suspect& suspect) {
-  if (suspect.reported_as) return;
-  const Shortfall& shortfall = suspect.shortfall;
-  Finding finding = {shortfall.problem, {}, {}, &memory, shortfall.missing.start, shortfall.count};
-  const std::string highest = std::to_string(shortfall.guard.highest);
-  const Details details = {nullptr, highest.c_str(), static_cast<long long>(shortfall.guard.bound)};
-  finding.details = &details;
-  finding.event.stamp.site = suspect.launch.site;
-  const Issued works[2] = {suspect.launch};
-  finding.works = works;
-  suspect.reported_as = report_finding(finding);
-}
+struct Explanation {
+  Tracked memory;  // A copy, since the array may be freed first.
+  Suspect suspect;
+};
 
 struct Suspects {
   engine::Mutex mutex;
   Map<const Tracked*, Suspect> arrays;
   Set<const Tracked*> done_in_pieces;
+  Map<Site, Explanation> if_it_fails;
   bool is_serving_calls = false;
 
-  // What a kernel made of part of its input may be in any array.
-  void report_unread() {
-    for (auto& [memory, suspect] : arrays) {
-      if (suspect.shortfall.is_of_input) report(*memory, suspect);
+  void convict(const Tracked& memory, Suspect& suspect) {
+    if (std::exchange(suspect.is_reported, true)) return;
+    if (suspect.shortfall.needs_failure) {
+      if_it_fails[suspect.launch.site] = {memory, suspect};
+    } else {
+      suspect.finding = report(memory, suspect);
     }
   }
 
+  // The host may take a result piece by piece, between launches, so it may have been reported.
   void acquit(const Tracked* memory) {
     const auto found = arrays.find(memory);
     if (found == arrays.end()) return;
-    // The host may take a result piece by piece, between launches.
-    if (found->second.reported_as) withdraw_finding(found->second.reported_as);
-    arrays.erase(found);
+    if (found->second.finding) withdraw_finding(found->second.finding);
+    if_it_fails.erase(found->second.launch.site);
+    arrays.erase(memory);
+  }
+
+  // A host that fills the array anew changes the kernel's part too.
+  void acquit_if_finished_by_host(const Tracked* memory) {
+    const auto found = arrays.find(memory);
+    if (found == arrays.end() || !memory->is_host_visible) return;
+    const Suspect& suspect = found->second;
+    const Border now = border_of(*memory, suspect.shortfall.left_out);
+    if (now.before != suspect.border.before || now.after == suspect.border.after) return;
+    const Time began = suspect.began;
+    acquit_each([&](const Tracked*, const Suspect& each) { return each.began == began; });
+  }
+
+  void acquit_all_finished_by_host() {
+    for (const Tracked* memory : all()) acquit_if_finished_by_host(memory);
+  }
+
+  template <class Test>
+  void acquit_each(Test is_innocent) {
+    for (const Tracked* memory : all()) {
+      if (is_innocent(memory, arrays[memory])) acquit(memory);
+    }
+  }
+
+  Vector<const Tracked*> all() const {
+    Vector<const Tracked*> memories;
+    for (const auto& [memory, suspect] : arrays) memories.push_back(memory);
+    return memories;
   }
 };
 
@@ -65,21 +143,6 @@ class LockedSuspects {
   engine::Lock<engine::Mutex> lock_{engine::singleton<Suspects>().mutex};
 };
 
-uint64_t hash_of_launch(const engine::Grid& grid) {
-  uint64_t hash = reinterpret_cast<uintptr_t>(&grid.kernel) + grid.block_count;
-  for (unsigned index = 1; index < grid.invocation.count; ++index) {
-    const auto* const bytes = static_cast<const unsigned char*>(grid.invocation.arguments[index]);
-    for (size_t each = 0; each < grid.invocation.types[index].size; ++each) {
-      hash = (hash ^ bytes[each]) * 0x100000001b3;
-    }
-  }
-  return hash;
-}
-
-bool overlap(engine::Span first, engine::Span second) {
-  return first.start < second.end() && second.start < first.end();
-}
-
 // The next call, which is not in sight, may go on from an offset that is 0 in this one.
 bool may_be_first_piece(const engine::Invocation& call) {
   for (unsigned index = 1; index < call.count; ++index) {
@@ -89,31 +152,84 @@ bool may_be_first_piece(const engine::Invocation& call) {
   return false;
 }
 
-// True if the suspect stands, or has been found guilty.
-bool reconsider(const CheckedLaunch& launch, const Tracked& memory,
-                const LockedSuspects& suspects) {
-  Suspect& suspect = suspects->arrays[&memory];
+// As in a reduction by halves, whose every launch has less to do.
+bool was_further_before(const Tracked& memory, const Shortfall& shortfall) {
+  const Shadow& shadow = memory.shadow;
+  if (shortfall.left_out.first == 0 || !shadow.is_touched(shortfall.left_out.first)) return false;
+  const size_t next = shortfall.left_out.first >> shadow.shift();
+  const ShadowStamp beyond = shadow.first_read(next), within = shadow.first_read(next - 1);
+  return beyond.time() && within.time() && beyond.site() == within.site();
+}
+
+bool stops_alike(const CheckedLaunch& launch, const Suspect& suspect) {
+  const Vector<guards::Guard>& unreached = guards::unreached();
+  return suspect.launch.name == launch.grid.kernel.name &&
+         std::count(unreached.begin(), unreached.end(), suspect.shortfall.guard);
+}
+
+enum class Verdict { stands, guilty, goes_on, done_anew };
+
+Verdict judge_later_use(const CheckedLaunch& launch, const Usage& use, const Suspect& suspect) {
   const Shortfall& earlier = suspect.shortfall;
-  const LatestUse use = use_of_missing(memory, suspect);
-  const bool starts_over = latest_use(memory, 0).either() >= launch.began;
-  const bool is_whole_array = earlier.guard.bound * memory.element.size == memory.span.size;
-  const bool takes_it_for_done =
-      use.read >= launch.began && !earlier.is_of_input &&
-      ((earlier.missing.start > memory.span.start && memory.knows_written() &&
-        is_fresh(memory, {earlier.missing.start, 1})) ||
-       (starts_over && is_whole_array && suspect.launch.name != launch.grid.kernel.name));
-  if (takes_it_for_done) {
-    report(memory, suspect);
-    suspects->arrays.erase(&memory);
-    return true;
+  const Extent left_out = earlier.left_out;
+  const bool reads = use.read.overlaps(left_out), writes = use.written.overlaps(left_out);
+  if (!reads && !writes) return Verdict::stands;
+  const bool starts_over = use.whole().first == 0;
+  // Each piece of the work may lack its end.
+  if (stops_alike(launch, suspect) && use.whole().first > left_out.first) return Verdict::stands;
+  // It may start a little way in, as a stencil does.
+  const bool is_piece = use.whole().first > left_out.first / 16;
+  const Verdict innocent = is_piece ? Verdict::goes_on : Verdict::done_anew;
+  if (earlier.is_of_input || !reads || left_out.first == 0) return innocent;
+  const Tracked& memory = *use.memory;
+  const bool is_of_whole_array = earlier.guard.bound * memory.element.size == memory.span.size;
+  const bool is_next_stage = starts_over && suspect.launch.name != launch.grid.kernel.name;
+  if (is_next_stage && (suspect.was_fresh || is_of_whole_array)) return Verdict::guilty;
+  if (writes) return innocent;
+  return suspect.was_fresh ? Verdict::guilty : Verdict::stands;
+}
+
+// True if the array needs no new judgement.
+bool reconsider(const CheckedLaunch& launch, const Usage& use, const LockedSuspects& suspects) {
+  const auto found = suspects->arrays.find(use.memory);
+  if (found == suspects->arrays.end()) return suspects->done_in_pieces.count(use.memory);
+  Suspect& suspect = found->second;
+  const Verdict verdict = judge_later_use(launch, use, suspect);
+  if (verdict == Verdict::stands) {
+    const uint64_t hash = hash_of_launch(launch.grid);
+    Vector<uint64_t>& seen = suspect.launches_seen;
+    if (seen.size() > 64 || std::count(seen.begin(), seen.end(), hash)) return true;
+    seen.push_back(hash);
+    suspect.ignores_arguments |= stops_alike(launch, suspect);
+  } else if (verdict == Verdict::guilty) {
+    suspects->convict(*use.memory, suspect);
+    suspects->arrays.erase(use.memory);
+  } else {
+    suspects->acquit(use.memory);
+    if (verdict == Verdict::goes_on) suspects->done_in_pieces.insert(use.memory);
   }
-  const bool may_have_gone_on =
-      !launch.is_whole && suspect.arguments != hash_of_launch(launch.grid);
-  const bool was_blank = earlier.missing.size == memory.span.size;
-  if (use.either() < suspect.began && !may_have_gone_on && !was_blank) return true;
-  if (!starts_over) suspects->done_in_pieces.insert(&memory);
-  suspects->acquit(&memory);
-  return false;
+  return verdict != Verdict::done_anew;
+}
+
+void suspect(const CheckedLaunch& launch, const Tracked& memory, const Shortfall& shortfall,
+             const LockedSuspects& suspects) {
+  const engine::Grid& grid = launch.grid;
+  Suspect& added = suspects->arrays[&memory] = {shortfall,
+                                                issued_as(grid),
+                                                launch.began,
+                                                is_fresh(memory, shortfall.left_out),
+                                                {hash_of_launch(grid)},
+                                                grid.block_count};
+  if (memory.is_host_visible) added.border = border_of(memory, shortfall.left_out);
+}
+
+void suspect_blank_arrays(const CheckedLaunch& launch, const LockedSuspects& suspects) {
+  for (const Tracked* memory : arrays_given(launch.grid.invocation)) {
+    const Extent whole = {0, memory->span.size};
+    if (!memory->knows_written() || !is_fresh(*memory, whole)) continue;
+    const size_t count = memory->span.size / std::max(memory->element.size, 1U);
+    suspect(launch, *memory, {"nothing written", whole, 0, count}, suspects);
+  }
 }
 
 }  // namespace
@@ -121,7 +237,21 @@ bool reconsider(const CheckedLaunch& launch, const Tracked& memory,
 void ResultCheck::call_began() {
   const LockedSuspects suspects;
   suspects->arrays.clear();
+  suspects->if_it_fails.clear();
   suspects->is_serving_calls = true;
+}
+
+void ResultCheck::program_failed() {
+  const LockedSuspects suspects;
+  for (const auto& [site, each] : suspects->if_it_fails) report(each.memory, each.suspect);
+}
+
+void ResultCheck::device_ending() { LockedSuspects()->acquit_all_finished_by_host(); }
+void ResultCheck::freeing() { LockedSuspects()->acquit_all_finished_by_host(); }
+
+void ResultCheck::grid_began(const engine::Grid&) {
+  forget_repeated_writes();
+  LockedSuspects()->acquit_all_finished_by_host();
 }
 
 void ResultCheck::released(const Tracked& memory) {
@@ -135,64 +265,64 @@ void ResultCheck::filled(const void* start, size_t size) {
   if (suspects->arrays.empty()) return;
   const auto found = suspects->arrays.find(array_at(start));
   if (found == suspects->arrays.end()) return;
-  const engine::Span bytes = {const_cast<char*>(static_cast<const char*>(start)), size};
-  if (overlap(bytes, found->second.shortfall.missing)) suspects->arrays.erase(found);
+  const Extent bytes = extent_in(*found->first, start, size);
+  if (bytes.overlaps(found->second.shortfall.left_out)) suspects->arrays.erase(found->first);
 }
 
 void ResultCheck::copied(const void* destination, const void*, size_t size) {
   filled(destination, size);
 }
 
-void ResultCheck::fetched(const Tracked& memory, engine::Span bytes) {
+// What a kernel made of part of its input may be in any array. Only a pitched copy's first rows are
+// told of.
+void ResultCheck::fetched(const Tracked& fetched, engine::Span bytes) {
   const LockedSuspects suspects;
-  const auto found = suspects->arrays.find(&memory);
-  if (found != suspects->arrays.end() && overlap(bytes, found->second.shortfall.missing)) {
-    report(memory, found->second);
+  for (auto& [memory, suspect] : suspects->arrays) {
+    const Shortfall& shortfall = suspect.shortfall;
+    const bool is_taken =
+        memory == &fetched &&
+        (extent_in(fetched, bytes.start, bytes.size).overlaps(shortfall.left_out) ||
+         (fetched.pitch && bytes.size == fetched.row_bytes));
+    if (is_taken || shortfall.is_of_input) suspects->convict(*memory, suspect);
   }
-  suspects->report_unread();
 }
 
 void ResultCheck::awaited(const engine::Frontier&) {
   const LockedSuspects suspects;
   for (auto& [memory, suspect] : suspects->arrays) {
-    if (memory->is_host_visible) report(*memory, suspect);
+    if (memory->is_host_visible) suspects->convict(*memory, suspect);
   }
 }
 
 void ResultCheck::launch_ended(const CheckedLaunch& launch) {
-  const engine::Grid& grid = launch.grid;
   const LockedSuspects suspects;
-  if (grid.is_aborted() || (suspects->is_serving_calls && may_be_first_piece(grid.invocation)))
-    return;
-  const auto suspect = [&](const Tracked* memory, const Shortfall& shortfall) {
-    const Issued issued = {grid.kernel.name, true, false, grid.command.site};
-    suspects->arrays[memory] = {shortfall, issued, hash_of_launch(grid), launch.began};
-  };
-  const Vector<guards::Guard> unreached = guards::unreached(grid.configuration);
-  for (const Tracked* memory : launch.arrays) {
-    if (suspects->arrays.count(memory) && reconsider(launch, *memory, suspects)) continue;
-    if (suspects->done_in_pieces.count(memory)) continue;
-    const Shortfall shortfall = find_shortfall(launch, unreached, *memory);
-    if (shortfall.problem) suspect(memory, shortfall);
+  if (launch.grid.is_aborted()) return;
+  if (suspects->is_serving_calls && may_be_first_piece(launch.grid.invocation)) return;
+  Vector<Usage> arrays;
+  for (const Tracked* memory : launch.arrays) arrays.push_back({launch, *memory});
+  for (const Usage& array : arrays) {
+    if (reconsider(launch, array, suspects)) continue;
+    const Shortfall shortfall = find_shortfall(launch, arrays, array);
+    if (shortfall.problem && !was_further_before(*array.memory, shortfall))
+      suspect(launch, *array.memory, shortfall, suspects);
   }
-  if (!launch.arrays.empty() || !launch.is_whole || !guards::has_tested()) return;
-  for (const Tracked* memory : arrays_given(grid.invocation)) {
-    if (!memory->knows_written() || !is_fresh(*memory, memory->span)) continue;
-    const size_t count = memory->span.size / (memory->element.size ? memory->element.size : 1);
-    suspect(memory, {"nothing written", memory->span, count});
-  }
+  if (arrays.empty() && launch.is_whole && guards::has_tested())
+    suspect_blank_arrays(launch, suspects);
 }
 
-// Unless it is the same launch again, it may have written the rest.
+// Unless it is like one that was seen, it may have written the rest.
 void ResultCheck::launch_skipped(const engine::Grid& grid) {
   const LockedSuspects suspects;
   if (suspects->arrays.empty()) return;
-  for (const Tracked* memory : arrays_given(grid.invocation)) {
-    const auto known = suspects->arrays.find(memory);
-    if (known != suspects->arrays.end() && known->second.arguments != hash_of_launch(grid)) {
-      suspects->acquit(memory);
-    }
-  }
+  suspects->acquit_all_finished_by_host();
+  const Vector<Tracked*> given = arrays_given(grid.invocation);
+  const uint64_t hash = hash_of_launch(grid);
+  suspects->acquit_each([&](const Tracked* memory, const Suspect& suspect) {
+    const bool is_alike = suspect.ignores_arguments && suspect.launch.name == grid.kernel.name &&
+                          suspect.blocks == grid.block_count;
+    return std::count(given.begin(), given.end(), memory) && !is_alike &&
+           !std::count(suspect.launches_seen.begin(), suspect.launches_seen.end(), hash);
+  });
 }
 
 }  // namespace nvcc_plugin::checks::results

@@ -6,8 +6,10 @@
 #include "arithmetic.h"
 #include "barriers.h"
 #include "budget.h"
+#include "bystanders.h"
 #include "checks/streams/clocks.h"
 #include "checks/streams/pending.h"
+#include "constants.h"
 #include "containers/map.h"
 #include "copies.h"
 #include "engine/block.h"
@@ -29,6 +31,7 @@
 #include "races.h"
 #include "results.h"
 #include "shuffles.h"
+#include "sizes.h"
 #include "spins.h"
 #include "twins.h"
 #include "unwritten.h"
@@ -50,7 +53,8 @@ struct CheckList {
 using AllChecks =
     CheckList<RaceCheck, host_code::HostCodeCheck, AccessCheck, unwritten::UnwrittenCheck,
               CopyCheck, guards::GuardCheck, results::ResultCheck, fetches::FetchCheck,
-              BarrierCheck, shuffles::ShuffleCheck, spins::SpinCheck, arithmetic::ArithmeticCheck,
+              sizes::SizeCheck, constants::ConstantCheck, bystanders::BystanderCheck, BarrierCheck,
+              shuffles::ShuffleCheck, spins::SpinCheck, arithmetic::ArithmeticCheck,
               locals::LocalsCheck, partial_results::PartialResultCheck, printing::PrintfCheck,
               nans::NanCheck, leaks::LeakCheck, clocks::ClockCheck, pending::StreamCheck>;
 
@@ -108,6 +112,8 @@ class Sanitizer : public engine::Observer {
     track(allocation, allocation.symbol ? 0 : site_of_caller());
     NVCC_PLUGIN_TELL_CHECKS(allocated(allocation));
   }
+
+  void freeing() override { NVCC_PLUGIN_TELL_CHECKS(freeing()); }
 
   void released(const engine::Allocation& allocation) override {
     if (engine::block_observer) NVCC_PLUGIN_TELL_CHECKS(settle());
@@ -179,8 +185,9 @@ class Sanitizer : public engine::Observer {
     engine::Lock turn(engine::checked_turn());
     const auto twin = engine::RowRunner(twin_of(uintptr_t(grid.invocation.run_row)));
     if (!budget().begin_grid(grid, twin)) {
+      note_blind_spot();
       NVCC_PLUGIN_TELL_CHECKS(launch_skipped(grid));
-      return note_blind_spot(), false;
+      return false;
     }
     order::separate();
     grids_[&grid] = {twin, std::exchange(next_block_, next_block_ + grid.block_count),

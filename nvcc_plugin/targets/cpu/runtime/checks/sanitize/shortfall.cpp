@@ -2,49 +2,52 @@
 
 #include <algorithm>
 
+#include "containers/map.h"
+
 namespace nvcc_plugin::checks::results {
 namespace {
 
-// One array, as one launch has used it.
-class Usage {
+// For each array that blocks have written alike, whether it was always by threads of one rank.
+struct RepeatedWrites : Map<const Tracked*, bool> {};
+
+// An array counted in elements, without the padding of its rows.
+class Elements {
  public:
-  Usage(const CheckedLaunch& launch, const Tracked& its_memory)
-      : memory(its_memory),
-        size_(memory.element.size ? memory.element.size : size_t{1} << memory.shadow.shift()),
-        began_(launch.began) {}
+  explicit Elements(const Usage& usage)
+      : memory_(*usage.memory),
+        size_(memory_.element.size ? memory_.element.size : size_t{1} << memory_.shadow.shift()),
+        end_(engine::round_up(usage.whole().end, size_)),
+        length(index_at(memory_.used_bytes())),
+        reach(std::min(index_at(end_), length)) {}
 
-  size_t length() const { return memory.span.size / size_; }
+  Extent bytes_of(size_t index) const { return {offset_of(index), offset_of(index) + size_}; }
+  Extent tail() const { return {end_, bytes_of(length - 1).end}; }
 
-  // Less the padding of its last row.
-  size_t used_length() const { return memory.used_bytes() / size_; }
-
-  bool is_written(size_t element) const { return use_of(element).write >= began_; }
-  bool is_used(size_t element) const { return use_of(element).either() >= began_; }
-
-  // The number of elements up to the last that any launch has used.
-  size_t reach() const {
-    return engine::round_up(memory.shadow.touched_bytes(memory.used_bytes()), size_) / size_;
+  Shortfall short_by(const char* problem, size_t first, size_t count) const {
+    return {problem, tail(), offset_of(first), count};
   }
-
-  engine::Span bytes(size_t first, size_t end) const {
-    return {memory.span.start + first * size_, (end - first) * size_};
-  }
-
-  const Tracked& memory;
 
  private:
-  // Of any of its fields.
-  LatestUse use_of(size_t element) const {
-    LatestUse latest = {};
-    for (size_t byte = 0; byte < size_; byte += size_t{1} << memory.shadow.shift()) {
-      const LatestUse use = latest_use(memory, element * size_ + byte);
-      latest = {std::max(latest.read, use.read), std::max(latest.write, use.write)};
-    }
-    return latest;
+  size_t row_length() const { return std::max<size_t>(memory_.row_bytes / size_, 1); }
+
+  size_t index_at(size_t offset) const {
+    if (!memory_.pitch) return offset / size_;
+    return offset / memory_.pitch * row_length() +
+           std::min(offset % memory_.pitch / size_, row_length());
   }
 
-  size_t size_;
-  Time began_;
+  size_t offset_of(size_t index) const {
+    if (!memory_.pitch) return index * size_;
+    return index / row_length() * memory_.pitch + index % row_length() * size_;
+  }
+
+  const Tracked& memory_;
+  const size_t size_;
+  const size_t end_;
+
+ public:
+  const size_t length;
+  const size_t reach;  // How many there are up to the last that the launch used.
 };
 
 size_t threads_of(const engine::Grid& grid) {
@@ -52,27 +55,71 @@ size_t threads_of(const engine::Grid& grid) {
   return grid.block_count * block.x * block.y * block.z;
 }
 
-// The bound counts the array's elements, its rows or its columns, and use stops just where the
-// tested index does.
-Shortfall behind_guard(const CheckedLaunch& launch, guards::Guard guard, const Usage& array) {
-  const size_t length = array.length(), end = array.used_length(), reached = guard.highest + 1;
-  if (length % guard.bound || !array.is_used(0) || array.is_used(end - 1)) return {};
-  const size_t each = length / guard.bound;
-  const bool is_of_rows = array.is_used(guard.highest * each) && !array.is_used(reached * each);
-  const bool is_of_columns = array.is_used(guard.highest) && !array.is_used(reached) && each > 1 &&
-                             array.is_used(guard.bound);
-  if (!is_of_rows && !is_of_columns) return {};
-  const size_t first = is_of_rows ? reached * each : reached;
-  const engine::Span missing = array.bytes(first, end);
-  const bool is_input = !array.is_written(0), has_threads = threads_of(launch.grid) >= length;
-  const bool is_unset = is_fresh(array.memory, missing);
+// An array seen as [any][extent][inner], and where on the middle axis its use stopped.
+struct Axis {
+  size_t extent = 0;
+  size_t inner = 0;
+  size_t reached = 0;
+};
+
+bool stops_at_guard(Axis axis, const guards::Guard& guard, const Elements& array) {
+  if (axis.reached >= axis.extent) return false;
+  if (guard.step == 0) return axis.reached == guard.highest + 1 && array.reach % axis.inner == 0;
+  // The test may be of the next element, as in `i + 1 < n`, or of the first of a thread's few.
+  return axis.reached >= guard.highest && axis.reached <= guard.highest + guard.step + 1;
+}
+
+// The axis that the guard is about. It is a little longer than the bound if it has a border.
+Axis axis_behind(const guards::Guard& guard, const Elements& array) {
+  const size_t border =
+      guard.is_constant + (guard.step ? std::min<size_t>(guard.bound / 16, 8) : 0);
+  for (size_t extent = guard.bound; extent <= guard.bound + border; ++extent) {
+    if (array.length % extent) continue;
+    const size_t others = array.length / extent;
+    for (size_t factor = 1; factor * factor <= others; ++factor) {
+      if (others % factor) continue;
+      for (const size_t inner : {others / factor, factor}) {
+        const Axis axis = {extent, inner, (array.reach - 1) / inner % extent + 1};
+        if (stops_at_guard(axis, guard, array)) return axis;
+      }
+    }
+  }
+  return {};
+}
+
+const char* problem_behind(const guards::Guard& guard, const engine::Grid& grid, size_t length) {
+  const dim3 size = grid.configuration.grid;
+  const unsigned blocks[] = {size.x, size.y, size.z};
+  if (guard.axis > 0 && blocks[guard.axis] == 1) return "flat grid";
+  return threads_of(grid) >= length ? "index stops short" : "grid too small";
+}
+
+// As after a crop, where the rest of the input is not wanted.
+bool has_whole_output(const CheckedLaunch& launch, const Vector<Usage>& arrays) {
+  return std::any_of(arrays.begin(), arrays.end(), [&](const Usage& each) {
+    const Elements output(each);
+    return each.written && each.written.first == 0 && output.reach == output.length &&
+           output.length >= threads_of(launch.grid);
+  });
+}
+
+Shortfall behind_guard(const CheckedLaunch& launch, const Vector<Usage>& arrays, const Usage& usage,
+                       guards::Guard guard) {
+  const Elements array(usage);
+  const Axis axis = axis_behind(guard, array);
+  if (!axis.extent) return {};
+  const size_t threads = threads_of(launch.grid);
+  const bool is_input = !usage.written, is_unset = is_fresh(*usage.memory, array.tail());
   // An index that is always 0 may as well be an argument, such as the row to work on.
-  if (guard.highest == 0 && !has_threads && !is_unset && threads_of(launch.grid) > 1) return {};
-  if (is_input && is_unset) return {};
-  const char* const problem = is_input      ? "unread input"
-                              : has_threads ? "index stops short"
-                                            : "grid too small";
-  return {problem, missing, (guard.bound - reached) * each, is_input, guard};
+  const bool is_for_all = threads >= array.length || threads == 1;
+  if (guard.highest == 0 && !is_for_all && !is_unset) return {};
+  if (is_input && (is_unset || has_whole_output(launch, arrays))) return {};
+  Shortfall shortfall = array.short_by(
+      is_input ? "unread input" : problem_behind(guard, launch.grid, array.length),
+      axis.reached * axis.inner, array.length / axis.extent * (axis.extent - axis.reached));
+  shortfall.is_of_input = is_input;
+  shortfall.guard = guard;
+  return shortfall;
 }
 
 // Whether some argument, or the product of two, is this number.
@@ -90,79 +137,103 @@ bool is_among_sizes(const engine::Invocation& call, size_t count) {
 
 struct Inputs {
   bool exist = false;
+  bool stop_early = false;  // One was not read to its end.
   bool stop_alike = false;  // One is as long as the output, and was read just as far.
   bool start_alike = true;  // None that is as long had its first element read.
 };
 
-Inputs inputs_of(const CheckedLaunch& launch, const Usage& output) {
+Inputs inputs_of(const Vector<Usage>& arrays, const Usage& usage) {
+  const Elements output(usage);
   Inputs inputs;
-  for (const Tracked* memory : launch.arrays) {
-    if (memory == &output.memory) continue;
-    const Usage input(launch, *memory);
+  for (const Usage& each : arrays) {
+    if (&each == &usage) continue;
     inputs.exist = true;
-    if (input.length() != output.length() || input.is_written(input.length() / 2)) continue;
-    inputs.stop_alike |= input.reach() == output.reach() && !input.is_written(0);
-    inputs.start_alike &= !input.is_used(0);
+    if (each.written) continue;
+    const Elements input(each);
+    inputs.stop_early |= input.reach < input.length;
+    if (input.length != output.length) continue;
+    inputs.stop_alike |= input.reach == output.reach;
+    inputs.start_alike &= each.read.first > 0;
   }
   return inputs;
 }
 
+// A stencil leaves out the last element too.
+Shortfall at_start(const CheckedLaunch& launch, const Vector<Usage>& arrays, const Usage& usage) {
+  const Elements output(usage);
+  const Extent first = output.bytes_of(0);
+  if (usage.written.first != first.end || output.reach + 1 == output.length) return {};
+  if (!is_fresh(*usage.memory, first)) return {};
+  Shortfall shortfall = {"first result unwritten", first, 0, 1};
+  shortfall.needs_failure = output.reach < output.length || !inputs_of(arrays, usage).start_alike ||
+                            !is_among_sizes(launch.grid.invocation, output.length);
+  return shortfall;
+}
+
+Shortfall behind_repeats(const Usage& usage) {
+  const RepeatedWrites& repeated = engine::singleton<RepeatedWrites>();
+  const auto found = repeated.find(usage.memory);
+  if (found == repeated.end() || !found->second) return {};
+  const Elements output(usage);
+  Shortfall shortfall =
+      output.short_by("blocks overlap", output.reach, output.length - output.reach);
+  shortfall.needs_failure = !is_fresh(*usage.memory, output.tail());
+  return shortfall;
+}
+
 // A stencil or a compaction reads all of its input, whereas a kernel whose index is wrong leaves
 // out the same elements of its input and its output.
-Shortfall beside_input(const CheckedLaunch& launch, const Usage& output) {
-  const size_t length = output.used_length();
-  if (length < 3 || (output.is_used(0) && output.is_used(length - 1))) return {};
+Shortfall beside_input(const CheckedLaunch& launch, const Vector<Usage>& arrays,
+                       const Usage& usage) {
+  const Elements output(usage);
   const engine::Invocation& call = launch.grid.invocation;
-  if (output.is_written(1) && output.is_written(length - 1)) {
-    const bool skips_first = is_fresh(output.memory, output.bytes(0, 1)) &&
-                             inputs_of(launch, output).start_alike && is_among_sizes(call, length);
-    return skips_first ? Shortfall{"first result unwritten", output.bytes(0, 1), 1} : Shortfall{};
-  }
-  if (!output.is_written(0)) return {};
-  const size_t reach = output.reach();
-  if (reach >= length || !output.is_written(reach - 1)) return {};
-  const bool is_one_short = reach + 1 == length && output.is_written(reach - 2);
-  // Unchecked blocks may have gone on, unless the last thread was meant for the last element.
-  if (!launch.is_whole && !is_one_short && threads_of(launch.grid) != length) return {};
-  const engine::Span missing = output.bytes(reach, length);
-  const Inputs inputs = inputs_of(launch, output);
-  const bool is_unset = is_fresh(output.memory, missing);
+  const size_t threads = threads_of(launch.grid);
+  const bool is_one_short = output.reach + 1 == output.length;
+  const bool is_unset = is_fresh(*usage.memory, output.tail());
   const bool is_meant_whole =
-      is_among_sizes(call, length) || (is_unset && !is_among_sizes(call, reach));
-  const bool is_short =
-      inputs.exist ? inputs.stop_alike && (is_unset || is_one_short) : is_unset && is_one_short;
-  if (!is_meant_whole || !is_short) return {};
-  const bool has_threads = threads_of(launch.grid) >= length;
-  return {has_threads ? "index stops short" : "grid too small", missing, length - reach};
+      is_among_sizes(call, output.length) || (is_unset && !is_among_sizes(call, output.reach));
+  if (usage.written.first > 0 || !is_meant_whole || !(is_unset || is_one_short)) return {};
+  // Unchecked blocks may have gone on, unless the last thread was meant for the last element.
+  const bool is_seen = launch.is_whole || is_one_short || threads == output.length;
+  const Inputs inputs = inputs_of(arrays, usage);
+  const bool is_sure = is_seen && inputs.stop_alike && usage.written.end >= usage.read.end;
+  const bool is_likely = is_unset && (inputs.stop_early || !inputs.exist) &&
+                         (is_seen || output.reach <= output.length / 2);
+  if (!is_sure && !is_likely) return {};
+  Shortfall shortfall =
+      output.short_by(threads >= output.length ? "index stops short" : "grid too small",
+                      output.reach, output.length - output.reach);
+  // --sanitize warns of such a copy in any case, and this says more.
+  shortfall.needs_failure = !is_sure && !(is_sanitizing && is_one_short);
+  return shortfall;
 }
 
 }  // namespace
 
-LatestUse latest_use(const Tracked& memory, size_t offset) {
-  if (!memory.shadow.is_touched(offset)) return {};
-  const Shadow& shadow = memory.shadow;
-  const size_t cell = offset >> shadow.shift();
-  return {std::max(shadow.first_read(cell).time(), shadow.last_read(cell).time()),
-          shadow.write(cell).time()};
+void note_repeated_write(const Finding& writes) {
+  const Stamp &now = writes.event.stamp, &earlier = writes.other.stamp;
+  if (now.block == earlier.block || now.thread == 0) return;
+  auto& [memory, is_alike] = *engine::singleton<RepeatedWrites>().insert(writes.memory, true).first;
+  is_alike &= now.thread == earlier.thread && now.site == earlier.site;
 }
 
-// An unchecked block may have been there, but then it has left only zeros.
-bool is_fresh(const Tracked& memory, engine::Span bytes) {
-  if (!memory.written || memory.is_filled) return false;
-  const engine::HostAccess access(bytes.start, bytes.size);
-  const size_t first = bytes.start - memory.span.start, last = first + bytes.size - 1;
-  return !memory.written[first] && !memory.written[last] && memory.is_as_allocated(first) &&
-         memory.is_as_allocated(last);
-}
+void forget_repeated_writes() { engine::singleton<RepeatedWrites>().clear(); }
 
-Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<guards::Guard>& unreached,
-                         const Tracked& array) {
-  const Usage usage(launch, array);
-  if (usage.used_length() == 0) return {};
-  for (const guards::Guard guard : unreached) {
-    if (const Shortfall found = behind_guard(launch, guard, usage); found.problem) return found;
+Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<Usage>& arrays,
+                         const Usage& array) {
+  const Elements elements(array);
+  if (elements.length < 3 || elements.reach == 0) return {};
+  const bool has_tail = elements.reach < elements.length;
+  for (const guards::Guard& guard : guards::unreached()) {
+    if (!has_tail) break;
+    if (const Shortfall found = behind_guard(launch, arrays, array, guard); found.problem)
+      return found;
   }
-  return beside_input(launch, usage);
+  if (!array.written) return {};
+  if (const Shortfall found = at_start(launch, arrays, array); found.problem || !has_tail)
+    return found;
+  if (const Shortfall found = behind_repeats(array); found.problem) return found;
+  return beside_input(launch, arrays, array);
 }
 
 }  // namespace nvcc_plugin::checks::results

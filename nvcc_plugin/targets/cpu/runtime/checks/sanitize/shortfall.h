@@ -1,34 +1,28 @@
 // Judges whether a launch stopped short of the end of one of its arrays.
 #pragma once
 
-#include "check.h"
-#include "containers/vector.h"
 #include "guards.h"
+#include "usage.h"
 
 namespace nvcc_plugin::checks::results {
 
 struct Shortfall {
   const char* problem = nullptr;  // Null if there is none.
-  engine::Span missing;           // From the first element that was left out, to the last.
-  size_t count = 0;               // Of those elements.
+  Extent left_out;                // The launch used none of these bytes.
+  size_t first_missing = 0;       // An offset. It is an earlier one if each row lacks its end.
+  size_t missing_count = 0;       // In elements.
   bool is_of_input = false;
+  bool needs_failure =
+      false;                 // A correct program might do the same, so it only explains a failure.
   guards::Guard guard = {};  // The test that shows it, if one does.
 };
 
-// When a checked thread last did each, or 0.
-struct LatestUse {
-  Time read;
-  Time write;
+// Two blocks have written the same value to one element.
+void note_repeated_write(const Finding& writes);
+void forget_repeated_writes();
 
-  Time either() const { return read > write ? read : write; }
-};
-
-LatestUse latest_use(const Tracked& memory, size_t offset);
-
-// Nothing at all has written these bytes, as far as their first and last tell.
-bool is_fresh(const Tracked& memory, engine::Span bytes);
-
-Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<guards::Guard>& unreached,
-                         const Tracked& array);
+// `array` is one of `arrays`, which are all that the launch used.
+Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<Usage>& arrays,
+                         const Usage& array);
 
 }  // namespace nvcc_plugin::checks::results

@@ -29,9 +29,7 @@ struct Tracked {
   char* written = nullptr;  // A flag for each byte. Null where the host may write unobserved.
   unsigned blind_spots_before = 0;
   bool is_filled = false;  // Wholly, or else by more than is worth following.
-  bool has_had_fill = false;
-  size_t sole_fill_bytes = 0;  // If there has been just one copy or fill, and it was to the start.
-  size_t pitch = 0;            // These two are 0 unless CUDA has padded its rows.
+  size_t pitch = 0;        // These two are 0 unless CUDA has padded its rows.
   size_t row_bytes = 0;
   bool was_judged_blank = false;  // Whether or not it was found so.
   engine::Span watchable;  // With the rest of its last page, if that is its own. Empty if the host
@@ -39,11 +37,6 @@ struct Tracked {
   Shadow shadow;
 
   size_t used_bytes() const { return span.size - (pitch - row_bytes); }
-
-  // Whether a size in bytes looks like the number of elements. A small one is more likely meant.
-  bool lacks_sizeof(size_t bytes) const {
-    return bytes >= 32 && element.size > 1 && bytes * element.size == span.size;
-  }
 
   // With no flag global memory is not poisoned, since a program may count on finding zeros.
   bool is_as_allocated(size_t byte) const {

@@ -36,6 +36,7 @@ struct Output {
 struct Thread {
   bool has_doubted;
   Doubt doubt;
+  Doubt updated;  // It has stored this one back, as in `count++`, which may still yield the value.
   Output output;
   const char* compared_slot;  // Its own element of a reduction, which a doubtful value has decided.
 };
@@ -194,6 +195,7 @@ void follow_write(const Tracked& memory, const Access& access) {
   if (!is_still_held(doubt)) return;
   if (!memory.is_global()) {
     if (&memory != doubt.source && !doubt.is_summed && !doubt.source->is_local) return;
+    if (access.address == doubt.source_address) thread.updated = doubt;
     doubts->handed_on[access.address] = std::exchange(doubt, {}).read;
   } else if (access.address == doubt.source_address) {
     report_finding(std::exchange(doubt, {}).read);
@@ -288,8 +290,7 @@ void check_access(Tracked& memory, const Access& access, const Finding& finding)
   const bool reads = !access.is_write || manner == Manner::accumulate || manner == Manner::extremum;
   if (!reads || !reads_unwritten(memory, access)) {
     if (is_following_values && !access.is_write && memory.is_shared) follow_read(memory, access);
-  } else if (access.is_write || (is_sanitizing && !memory.is_shared) ||
-             memory.lacks_sizeof(memory.sole_fill_bytes)) {
+  } else if (access.is_write || (is_sanitizing && !memory.is_shared)) {
     report_finding(finding);
   } else {
     Finding unused = finding;
@@ -346,8 +347,11 @@ __attribute__((noinline)) void note_comparison(Path before, Comparison compariso
 
 void note_switch() { ++own_thread().output.tests_after; }
 
-void UnwrittenCheck::printed(unsigned, uintptr_t) {
-  if (is_following_values && is_still_held(own_doubt())) note_output();
+void UnwrittenCheck::printed(unsigned arguments, uintptr_t) {
+  if (!is_following_values) return;
+  const Doubt updated = std::exchange(own_thread().updated, {});
+  if (arguments > 0 && !own_doubt().read.memory) own_doubt() = updated;
+  if (is_still_held(own_doubt())) note_output();
 }
 
 // Reports the first element that is wholly unwritten.

@@ -48,6 +48,11 @@ class Footprint {
 
   const Ranges& within_reach(Use use) const { return within_reach_[int(use)]; }
 
+  // Those among which this array's are, in any order.
+  const Ranges& ranges_near(const Tracked& memory, Use use) const {
+    return (memory.watchable.size ? within_reach_ : beyond_reach_)[int(use)];
+  }
+
   bool is_empty() const { return *this == Footprint(); }
 
   bool operator==(const Footprint& other) const {
