@@ -12,13 +12,13 @@ from nvcc_plugin.targets.protocol import NATIVE_DIR, native_sources
 RUNTIME_DIR = Path(__file__).parent / "runtime"
 _USES = re.compile(rb"nvcc_plugin_uses_([a-z]+)[\0\d]")
 
-_O1, _O2 = ("-O1",), ("-O2",)
+_OG, _O1, _O2 = ("-Og",), ("-O1",), ("-O2",)
 
 # The first cell on a machine waits for the runtime. Only these of -O2's passes speed it up, and
-# the others would add a quarter to the wait.
+# the others would add a quarter to the wait. The pass for strlen is what inlines a small memcmp.
 _GCC_QUICK_O2 = (
     *("-O1", "-finline-functions", "-finline-small-functions", "--param=max-inline-insns-auto=30"),
-    *("-foptimize-sibling-calls", "-fstrict-aliasing", "-fexpensive-optimizations"),
+    *("-foptimize-sibling-calls", "-fstrict-aliasing", "-foptimize-strlen"),
     *("-freorder-blocks-algorithm=stc", "-fipa-ra", "-fcaller-saves", "-fpeephole2"),
     *("-falign-functions", "-falign-loops", "-fno-tree-pta"),
 )
@@ -57,7 +57,7 @@ def runtime_parts(settings: Settings) -> list[Part]:
     parts = [
         Part("checks", hot, engine.optimization),
         engine,
-        Part("cold", cold, _O1),
+        Part("cold", cold, _OG),
         *rest,
     ]
     if settings.purpose == "sanitize":
