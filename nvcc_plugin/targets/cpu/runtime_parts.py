@@ -26,8 +26,9 @@ _GCC_QUICK_O2 = (
 # These checks run for a launch, a copy or a doubt, and not for the usual access. As a part of their
 # own they let two cores finish together. Any other file is taken to be hot.
 _COLD_CHECKS = {
-    *("blame", "clocks", "copies", "fetches", "findings", "host_arguments", "leaks"),
-    *("partial_results", "poison", "printing", "results", "shortfall"),
+    *("blame", "bystanders", "clocks", "constants", "copies", "fetches", "findings", "leaks"),
+    *("host_arguments", "partial_results", "poison", "printing", "results", "shortfall", "sizes"),
+    "usage",
 }
 
 
@@ -54,12 +55,7 @@ def runtime_parts(settings: Settings) -> list[Part]:
     checks = _in_folders("checks", "checks/observed", "checks/sanitize", "checks/streams")
     hot = tuple(each for each in checks if each.stem not in _COLD_CHECKS)
     cold = tuple(each for each in checks if each.stem in _COLD_CHECKS)
-    parts = [
-        Part("checks", hot, engine.optimization),
-        engine,
-        Part("cold", cold, _OG),
-        *rest,
-    ]
+    parts = [Part("checks", hot, engine.optimization), engine, Part("cold", cold, _OG), *rest]
     if settings.purpose == "sanitize":
         parts.append(Part("sanitizing", _in_folders("checks/sanitizing"), _O1))
     return parts
