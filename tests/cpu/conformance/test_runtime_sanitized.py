@@ -36,7 +36,8 @@ def run_sanitized(monkeypatch, tmp_path):
 
     def run(folder, name, words, purpose, arguments=()):
         flags = Flags.parse([*words, "-lasan", "-lubsan"])
-        request = BuildRequest(scan(folder, [Path(f"{name}.cu")], []), flags, purpose=purpose)
+        project = scan(folder, [Path(f"{name}.cu")], [cases.CASES])
+        request = BuildRequest(project, flags, purpose=purpose)
         binary = target.CpuTarget().link(target.CpuTarget().compile(request), request).binary
         assert b"__asan_report_store" in binary.read_bytes()
         environment = {**os.environ, "ASAN_OPTIONS": OPTIONS, EVENTS_VARIABLE: str(tmp_path)}
@@ -60,5 +61,5 @@ def test_the_correct_cases_of_the_checks(run_sanitized, tmp_path_factory, name, 
     folder = tmp_path_factory.mktemp(name)
     (folder / f"{name}.cu").write_text(cases.source_of(name))
     names = [case.name for case in cases.correct_cases_in(name)]
-    output = run_sanitized(folder, name, [f"-I{cases.CASES}"], purpose, names)
+    output = run_sanitized(folder, name, [], purpose, names)
     assert all(f"{each}: 0\n" in output for each in names)
