@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from nvcc_plugin.results.place import Place, source_lines
+from nvcc_plugin.diagnosis.lines import code_at, holds
+from nvcc_plugin.results.place import Place
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarators import split_at_commas
 
@@ -23,15 +24,13 @@ class Moved(NamedTuple):
 
 
 def has_wrong_size(place: Place, folder: Path, moved: Moved) -> bool:
-    code = Code("\n".join(source_lines(folder / place.file)))
+    """False if the line has no such call of its own, as when it calls a library."""
+    code = code_at(place, folder)
     calls = [
         index
         for index in code.find_all(*filter(_CALL.fullmatch, set(code.words)))
-        if code[index + 1] == "("
-        if code.location(index).line <= place.line <= code.location(code.skip(index + 1) - 1).line
+        if code[index + 1] == "(" and holds(code, range(index, code.skip(index + 1)), place)
     ]
-    if not calls:  # A library or a macro knows what it is doing.
-        return False
     return any(_is_wrong(code, call, moved) for call in calls)
 
 

@@ -69,7 +69,7 @@ _RULES = (
     # A launch that stops short does so in all of its arrays.
     _Rule(_SHORTFALLS, {"unread input"}, [_same_line]),
     _Rule(_SHORTFALLS, _SHORTFALLS, [_same_line, _earlier]),
-    _Rule(_SHORTFALLS | {"short input"}, {"uninitialised"}, [_same_memory]),
+    _Rule(_SHORTFALLS | {"short input"}, {"uninitialised", "blank array"}, [_same_memory]),
     _Rule(UNWRITTEN, {"uninitialised copy"}, [_same_memory]),
     _Rule(_UNSET, {"uninitialised but unused"}, [_same_kernel, _same_line]),
     _Rule(_UNSET, _UNSET, [_same_kernel, _same_memory, _earlier]),

@@ -4,7 +4,6 @@ from nvcc_plugin.diagnosis import copy_sizes, finding_events, host_reads, lines
 from nvcc_plugin.diagnosis.effects import UNFETCHED
 from nvcc_plugin.diagnosis.finding_words import array_name
 from nvcc_plugin.diagnosis.places import Places
-from nvcc_plugin.results.place import Place
 
 _SEEN_BY_COMPILER = (
     *("subscript", "local overrun", "cast out of range", "cast of NaN", "shift out of range"),
@@ -30,19 +29,11 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
         moved = copy_sizes.Moved(event["size"], event["limit"], event["item_bytes"])
         return not copy_sizes.has_wrong_size(place, places.folder, moved)
     if problem in UNFETCHED:
-        return not _is_awaited(event, place, places)
+        array, is_passed_on = array_name(event, places), problem == "passed on unfetched"
+        return not host_reads.is_awaited(place, array, places.folder, is_passed_on=is_passed_on)
     if problem == "unset constant":
         return lines.is_given_value(event["name"], place, places.folder)
     return _may_be_dropped(event) and lines.is_masked(place, places.folder)
-
-
-def _is_awaited(event: finding_events.Finding, launch: Place, places: Places) -> bool:
-    """An array that a later kernel has read is awaited only by a variable of its own name."""
-    array = array_name(event, places)
-    if event["problem"] == "never fetched":
-        return host_reads.awaited_variables(launch, array, places.folder) != []
-    variables = host_reads.awaited_variables(launch, None, places.folder) or []
-    return any(array and host_reads.are_twins(each, array) for each in variables)
 
 
 def _may_be_dropped(event: finding_events.Finding) -> bool:

@@ -21,6 +21,9 @@ class Finding(Event):
     is_atomic: int
     thread: int
 
+    arose_after: NotRequired[int]
+    """If it was reported late, the `id` of the last finding before its cause, or 0."""
+
     # In a kernel.
     kernel: NotRequired[str]
     grid: NotRequired[list[int]]

@@ -99,7 +99,10 @@ def _facts(event: finding_events.Finding, places: Places) -> dict[str, object]:
 
 def _how_to_initialise(event: finding_events.Finding) -> str:
     if event.get("memory") == "shared":
-        return "Shared memory starts with arbitrary values in each block."
+        return (
+            "Shared memory starts with arbitrary values in each block. If another thread is to "
+            "write it, put __syncthreads() between the two."
+        )
     if event.get("pitch") and event["offset"] % event["pitch"] >= event["row_bytes"]:
         return (
             f"That is the padding after a row: each has {_bytes(event['row_bytes'])}, and they "

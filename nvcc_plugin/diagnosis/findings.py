@@ -35,7 +35,7 @@ def _folded(events: Sequence[Event], binary: Path, project: Project) -> list[Fou
     }
     found = [
         (order, each, count)
-        for order, each in enumerate(of_kind(events, finding_events.Finding))
+        for order, each in enumerate(_as_they_arose(of_kind(events, finding_events.Finding)))
         if each["is_sanitizing"] or PROBLEMS[each["problem"]].rank != "idiom"
         if (count := counts.get((each["process"], each["id"]), 1))
     ]
@@ -56,6 +56,18 @@ def _folded(events: Sequence[Event], binary: Path, project: Project) -> list[Fou
         total = replace(first.finding, severity=severity, count=first.finding.count + count)
         folded[key] = first._replace(finding=total)
     return list(folded.values())
+
+
+def _as_they_arose(events: Sequence[finding_events.Finding]) -> list[finding_events.Finding]:
+    processes = list(dict.fromkeys(each["process"] for each in events))
+    return sorted(
+        events,
+        key=lambda each: (
+            processes.index(each["process"]),
+            each.get("arose_after", each["id"]),
+            each["id"],
+        ),
+    )
 
 
 def _sites(event: finding_events.Finding) -> list[Site]:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from nvcc_plugin.results.place import Place, source_lines
+from nvcc_plugin.diagnosis.lines import after_element, code_at, holds
+from nvcc_plugin.results.place import Place
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarators import declared_names, split_at_commas
 from nvcc_plugin.source.cpp.functions import Function
@@ -15,125 +17,142 @@ _PLACE = "device|dev|host|gpu|cpu"
 _SIDE = re.compile(rf"(?i)^(?:[dh]_|(?:{_PLACE})_?)|(?:_[dh]|_?(?:{_PLACE}))$")
 _NO_READER = re.compile(r"cuda\w+|free|delete|sizeof|memset")
 _NO_RESULT = re.compile(r"\b(?:const|constexpr|cuda\w+|dim3|FILE|auto|return|delete)\b")
-_BLANK = re.compile(r"[={(]*(?:-?[\d.]+f?|false)?[)}]*;?")
+_LITERAL_START = re.compile(r"[={(]*(?:-?[\d.]+f?|false|true)?[)}]*")
+_BLANK_ARRAY = re.compile(r"(?:\[.*\])+(?:=?\{0?\})?|\([^,]*\)|=.*(?:alloc|new).*|")
 
 
-def awaited_variables(launch: Place, array: str | None, folder: Path) -> list[str] | None:
-    """Those that host code reads after the launch, and to which nothing gives a value by then.
+class _Copy(NamedTuple):
+    call: range
+    to: range
+    source: range
 
-    `array` is the name of the device's array. None if the source cannot be read.
+
+def is_awaited(launch: Place, array: str | None, folder: Path, *, is_passed_on: bool) -> bool:
+    """Whether host code reads a variable after the launch, to which nothing gives a value.
+
+    `array` is the name of the device's array. One that `is_passed_on` may have served its purpose,
+    so the variable must then be named after it, or be an array that surely holds nothing.
     """
-    code = Code("\n".join(source_lines(folder / launch.file)))
+    code = code_at(launch, folder)
     functions = Outline(code).functions
-    launcher = next((each for each in functions if _holds(code, each.body, launch.line)), None)
+    launcher = next((each for each in functions if holds(code, each.body, launch)), None)
     if not launcher:
-        return None
+        return not is_passed_on
     start = next(each for each in launcher.body if code.location(each).line >= launch.line)
-    callers = [
-        each for each in functions if code[each.parameters - 1] == "main" and each != launcher
-    ]
     scopes = [
-        _Scope(code, launcher, start),
-        *(_Scope(code, each, each.body.start) for each in callers),
+        _Scope(code, each, start if each is launcher else each.body.start)
+        for each in functions
+        if each is launcher or code[each.parameters - 1] == "main"
     ]
-    return [name for scope in scopes for name in scope.awaiting(array)]
-
-
-def are_twins(host: str, device: str) -> bool:
-    """As `h_sum` or `sum` is of `d_sum`."""
-    return _SIDE.sub("", host).lower() == _SIDE.sub("", device).lower()
-
-
-def _holds(code: Code, span: range, line: int) -> bool:
-    return code.location(span.start).line <= line <= code.location(span[-1]).line
-
-
-def _is_measured(code: Code, name: int) -> bool:
-    return "sizeof" in (code[name - 1], code[name - 2])
+    return any(
+        not is_passed_on or scope.is_blank(name) or (array and scope.is_twin(name, array))
+        for scope in scopes
+        for name in scope.awaiting(array)
+    )
 
 
 class _Scope:
     def __init__(self, code: Code, function: Function, launch: int) -> None:
-        self._code, self._function = code, function
+        self._code, self._body = code, function.body
         self._after = range(launch, function.body.stop)
         self._copies = [
-            (index, parts[0], parts[2 if "2D" in code[index] else 1], code.inside(index + 1))
+            _Copy(code.inside(index + 1), parts[0], parts[2 if "2D" in code[index] else 1])
             for index in function.body
             if code[index].startswith("cudaMemcpy") and code[index + 1] == "("
             if len(parts := split_at_commas(code, code.inside(index + 1))) > 2
         ]
-        self._declared = dict(self._declarations())
+        self._declarators = {code[each.start]: each for each in self._declarations()}
 
     def awaiting(self, array: str | None) -> Iterator[str]:
         code = self._code
         subscripted = (code[i] for i in self._after if code.is_name(i) and code[i + 1] == "[")
-        for name in dict.fromkeys([*self._declared, *subscripted]):
-            if self._is_read(name) and self._lacks_value(name, array):
+        for name in dict.fromkeys([*self._declarators, *subscripted]):
+            if any(map(self._is_read, self._uses(name))) and self._lacks_value(name, array):
                 yield name
 
-    def _declarations(self) -> Iterator[tuple[str, int]]:
-        """The variables that could take a result: arrays, and numbers that start blank."""
+    def is_twin(self, name: str, array: str) -> bool:
+        """As `h_sum` or `sum` is of `d_sum`. An input of that name has served its purpose too."""
+        is_namesake = _SIDE.sub("", name).lower() == _SIDE.sub("", array).lower()
+        return is_namesake and not self._uploads(name)
+
+    def is_blank(self, name: str) -> bool:
+        """Whether it starts with nothing, and no function could fill it."""
+        code, declarator = self._code, self._declarators.get(name)
+        if not declarator or not _BLANK_ARRAY.fullmatch(self._start_of(declarator)):
+            return False
+        return all(
+            (code[each + 1] == "[" and code[each - 1] != "&" and not self._is_updated(each))
+            or self._user_of(each) in ("free", "delete", "cudaMallocHost", "cudaFreeHost")
+            for each in self._uses(name)
+        )
+
+    def _declarations(self) -> Iterator[range]:
+        """From the name on, for each array, and each number that starts with a literal or none."""
         code = self._code
-        body = try_parse_block(code, self._function.body[0])
+        body = try_parse_block(code, self._body[0])
         for statement in body.walk() if body else ():
             names = declared_names(code, statement.span[:-1]) if statement.kind == "simple" else []
             kind = range(statement.span.start, names[0][0]) if names else range(0)
             if not kind or _NO_RESULT.search(code.spell(kind)) or code.has(kind, "=", "(", "."):
                 continue
             for name, part in names:
-                is_array = code[name - 1] in ("*", ">") or code[name + 1] == "["
-                if is_array or _BLANK.fullmatch("".join(code.words[name + 1 : part.stop])):
-                    yield code[name], name
+                is_array = "*" in code[name - 1] or code.has(kind, "<") or code[name + 1] == "["
+                if is_array or _LITERAL_START.fullmatch(self._start_of(range(name, part.stop))):
+                    yield range(name, part.stop)
 
-    def _is_read(self, name: str) -> bool:
+    def _start_of(self, declarator: range) -> str:
+        return "".join(self._code[each] for each in declarator[1:])
+
+    def _uses(self, name: str) -> list[int]:
         code = self._code
-        return any(
-            index != self._declared.get(name)
-            and not self._is_assigned(index)
-            and not _NO_READER.fullmatch(self._user_of(index))
-            for index in code.find_in(self._after, name)
-        )
+        return [
+            index
+            for index in code.find_in(self._body, name)
+            if index not in self._declarators.get(name, range(0))[:1]
+            if "sizeof" not in (code[index - 1], code[index - 2])
+        ]
+
+    def _uploads(self, name: str) -> list[_Copy]:
+        return [each for each in self._copies if self._code.has(each.source, name)]
+
+    def _is_read(self, use: int) -> bool:
+        is_value = not self._is_assigned(use) and not _NO_READER.fullmatch(self._user_of(use))
+        return use in self._after and is_value
 
     def _lacks_value(self, name: str, array: str | None) -> bool:
-        code = self._code
-        later = [each for each in self._copies if each[0] in self._after]
-        if any(code.has(to, name) for _, to, _, _ in later):
+        code, uses = self._code, self._uses(name)
+        later = [each for each in self._copies if each.call.start in self._after]
+        if any(code.has(each.to, name) for each in later):
             return False
-        uses = [i for i in code.find_in(self._function.body, name) if not _is_measured(code, i)]
         if any(re.match(r"cudaMalloc(?!Host)|cudaEvent", self._user_of(each)) for each in uses):
             return False
         # An input waits for a result only if a kernel has changed it in place.
-        if uploads := [to for _, to, source, _ in self._copies if code.has(source, name)]:
-            is_fetching = any(code.has(call, "cudaMemcpyDeviceToHost") for *_, call in later)
-            return not is_fetching or any(array and code.has(to, array) for to in uploads)
-        return not any(self._gives_value(each) for each in uses if each != self._declared.get(name))
+        if uploads := self._uploads(name):
+            is_fetching = any(code.has(each.call, "cudaMemcpyDeviceToHost") for each in later)
+            return not is_fetching or any(array and code.has(each.to, array) for each in uploads)
+        return not any(map(self._gives_value, uses))
 
-    def _gives_value(self, name: int) -> bool:
-        code = self._code
-        if not self._is_assigned(name):
-            return False
-        equals = self._after_element(name)
-        is_pointer = equals == name + 1 and name not in self._after
-        return not is_pointer and code[equals + 2] not in (";", ",")
+    def _gives_value(self, use: int) -> bool:
+        """Neither allocating it nor clearing it does."""
+        end = after_element(self._code, use)
+        is_allocation = end == use + 1 and use not in self._after
+        return self._is_assigned(use) and not is_allocation and self._code[end + 2] not in ";,"
 
-    def _is_assigned(self, name: int) -> bool:
-        end = self._after_element(name)
+    def _is_assigned(self, use: int) -> bool:
+        end = after_element(self._code, use)
         return self._code[end] == "=" != self._code[end + 1]
 
-    def _after_element(self, name: int) -> int:
-        code, end = self._code, name + 1
-        while code[end] in ("[", "."):
-            end = code.skip(end) if code[end] == "[" else end + 2
-        return end
+    def _is_updated(self, use: int) -> bool:
+        code, end = self._code, after_element(self._code, use)
+        words = code[end] + code[end + 1], code[use - 2] + code[use - 1]
+        return self._is_assigned(use) or any(re.fullmatch(r"[-+*/|&^]=|\+\+|--", w) for w in words)
 
-    def _user_of(self, name: int) -> str:
+    def _user_of(self, use: int) -> str:
         """The function that it is handed to, through any casts."""
-        code, opening = self._code, self._code.enclosing(name)
-        if "delete" in (code[name - 1], code[name - 3]):
+        code, opening = self._code, self._code.enclosing(use)
+        if "delete" in (code[use - 1], code[use - 3]):
             return "delete"
-        while code[opening] == "[" or (
-            code[opening] == "(" and code[opening - 1] in ("(", ",", ")")
-        ):
+        while code[opening] == "[" or (code[opening] == "(" and code[opening - 1] in "(,)"):
             opening = code.enclosing(opening)
         if code[opening] != "(":
             return ""

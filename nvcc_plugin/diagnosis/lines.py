@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nvcc_plugin.results.place import Place, source_lines
 from nvcc_plugin.source.cpp.code import Code
+from nvcc_plugin.source.cpp.declarators import split_at_commas
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.statements import Statement, try_parse_block
 
@@ -85,7 +86,7 @@ class Loop:
 def loop_around(place: Place, folder: Path) -> Loop | None:
     """The innermost."""
     code, _, body = _function_at(place, folder)
-    loops = [each for each in body if each.kind == "loop" and _holds(code, each.span, place)]
+    loops = [each for each in body if each.kind == "loop" and holds(code, each.span, place)]
     if not loops:
         return None
     line = code.location(loops[-1].span.start).line
@@ -98,7 +99,7 @@ def may_be_tail_call(place: Place, folder: Path) -> bool:
     calls = [
         each.span
         for each in body
-        if each.kind == "simple" and _holds(code, each.span, place) and code.has(each.span, name)
+        if each.kind == "simple" and holds(code, each.span, place) and code.has(each.span, name)
     ]
     end = body[0].span.stop if body else 0
     return bool(calls) and all(
@@ -110,9 +111,9 @@ def may_be_tail_call(place: Place, folder: Path) -> bool:
 
 def is_given_value(constant: str, launch: Place, folder: Path) -> bool:
     """Whether the source initialises the variable, or would copy to it on some path."""
-    code = Code("\n".join(source_lines(folder / launch.file)))
+    code = code_at(launch, folder)
     uses = code.find_all(constant)
-    if not uses or code[_after_subscripts(code, uses[0])] in ("=", "{"):
+    if not uses or code[after_element(code, uses[0])] in ("=", "{"):
         return True
     return any("Symbol" in code[code.enclosing(each) - 1] for each in uses)
 
@@ -130,9 +131,9 @@ def is_masked(place: Place, folder: Path) -> bool:
         for index in code.find_in(span, "=")[:1]
         if code.is_name(index - 1) or code[index - 1] == "]"
         if code[span.start + (code[span.start] == "const")] == "bool"
-        or _compares(code, range(index + 1, span.stop))
+        or _compares(code, split_at_commas(code, range(index + 1, span.stop))[0])
     }
-    reading = [span for span in statements if _holds(code, span, place)]
+    reading = [span for span in statements if holds(code, span, place)]
     values = {code[i - 1] for span in reading for i in code.find_in(span, "=")[:1]} - {"]", "+"}
     later = [
         span
@@ -140,7 +141,7 @@ def is_masked(place: Place, folder: Path) -> bool:
         if reading and span.start > reading[-1].start and code.has(span, *values)
     ]
     return any(
-        "*" in (code[index - 1], code[_after_subscripts(code, index)])
+        "*" in (code[index - 1], code[after_element(code, index)])
         or (code[index + 1] == "?" and span in later)
         for span in (*reading, *later)
         for index in span
@@ -148,10 +149,16 @@ def is_masked(place: Place, folder: Path) -> bool:
     )
 
 
-def _after_subscripts(code: Code, name: int) -> int:
+def code_at(place: Place, folder: Path) -> Code:
+    """The whole file."""
+    return Code("\n".join(source_lines(folder / place.file)))
+
+
+def after_element(code: Code, name: int) -> int:
+    """The end of `name[i].x`."""
     end = name + 1
-    while code[end] == "[":
-        end = code.skip(end)
+    while code[end] in ("[", "."):
+        end = code.skip(end) if code[end] == "[" else end + 2
     return end
 
 
@@ -167,14 +174,14 @@ def _compares(code: Code, expression: range) -> bool:
 
 def _function_at(place: Place, folder: Path) -> tuple[Code, str, list[Statement]]:
     """The file, and the function's name and statements, outermost first."""
-    code = Code("\n".join(source_lines(folder / place.file)))
+    code = code_at(place, folder)
     for function in Outline(code).functions:
-        if _holds(code, function.body, place) and (body := try_parse_block(code, function.body[0])):
+        if holds(code, function.body, place) and (body := try_parse_block(code, function.body[0])):
             return code, code[function.parameters - 1], list(body.walk())
     return code, "", []
 
 
-def _holds(code: Code, span: range, place: Place) -> bool:
+def holds(code: Code, span: range, place: Place) -> bool:
     return code.location(span.start).line <= place.line <= code.location(span[-1]).line
 
 

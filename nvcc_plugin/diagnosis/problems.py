@@ -208,6 +208,12 @@ PROBLEMS = {
         "uninitialised read",
         "This thread {touches}, which nothing has written. {initialise}",
     ),
+    "blank array": Problem(
+        "bug",
+        "uninitialised read",
+        "This thread {touches}, which nothing has written, nor any other part of the array. "
+        "{initialise}",
+    ),
     "uninitialised in result": Problem(
         "bug",
         "uninitialised read",

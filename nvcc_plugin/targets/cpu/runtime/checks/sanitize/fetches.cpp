@@ -6,12 +6,13 @@
 namespace nvcc_plugin::checks::fetches {
 namespace {
 
-// An array that a kernel has written, and that no copy has taken from since.
+// An array that a kernel has written, and that the host has not taken from since.
 struct Result {
   Tracked memory;  // A copy, since the array may be freed first.
   Issued launch;
+  unsigned long long number;  // The later, the higher.
   bool is_in_place;
-  bool is_passed_on;  // Another launch has read it, so it may have served its purpose.
+  bool is_passed_on;  // A copy or another launch has read it, so it may have served its purpose.
 };
 
 // What a kernel's checked launches have done through one of its parameters.
@@ -22,6 +23,7 @@ struct Role {
 
 struct Fetches {
   engine::Mutex mutex;
+  unsigned long long writes = 0;
   Map<const Tracked*, Result> waiting;
   Map<std::pair<Site, Site>, Result> freed;  // The latest, by the lines that made and filled it.
   Map<std::pair<const engine::Kernel*, unsigned>, Role> roles;
@@ -38,7 +40,8 @@ void note_taken(const Tracked* memory) {
 void note_use(const engine::Grid& grid, const Tracked& memory, Role role) {
   if (memory.is_host_visible) return;
   if (role.writes)
-    return void(all().waiting[&memory] = {memory, issued_as(grid), role.reads, false});
+    return void(
+        all().waiting[&memory] = {memory, issued_as(grid), ++all().writes, role.reads, false});
   const auto found = all().waiting.find(&memory);
   if (found == all().waiting.end() || !role.reads) return;
   Result& result = found->second;
@@ -70,7 +73,13 @@ void FetchCheck::released(const Tracked& memory) {
   all().waiting.erase(&memory);
 }
 
-void FetchCheck::copied(const void*, const void* source, size_t) { note_taken(array_at(source)); }
+void FetchCheck::copied(const void*, const void* source, size_t) {
+  engine::Lock lock(all().mutex);
+  const auto found = all().waiting.find(array_at(source));
+  if (found != all().waiting.end()) found->second.is_passed_on = true;
+}
+
+void FetchCheck::fetched(const Tracked& memory, engine::Span) { note_taken(&memory); }
 
 void FetchCheck::library_reads(const engine::Command&, const char*, engine::Span elements, size_t) {
   note_taken(array_at(elements.start));
@@ -103,8 +112,10 @@ void FetchCheck::launch_skipped(const engine::Grid& grid) {
 
 void FetchCheck::program_failed() {
   engine::Lock lock(all().mutex);
-  for (const auto& [memory, result] : all().waiting) report_unfetched(result);
-  for (const auto& [sites, result] : all().freed) report_unfetched(result);
+  Map<unsigned long long, const Result*> latest_first;
+  for (const auto& [memory, result] : all().waiting) latest_first[~result.number] = &result;
+  for (const auto& [sites, result] : all().freed) latest_first[~result.number] = &result;
+  for (const auto& [number, result] : latest_first) report_unfetched(*result);
 }
 
 }  // namespace nvcc_plugin::checks::fetches

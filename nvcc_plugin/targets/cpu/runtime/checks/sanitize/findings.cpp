@@ -56,6 +56,7 @@ void write_first(const Finding& finding, long long id) {
   events::Record record("finding");
   record.integer("id", id).text("problem", finding.problem);
   record.integer("is_sanitizing", is_sanitizing).integer("is_fault", finding.is_fault);
+  if (finding.arose_after >= 0) record.integer("arose_after", finding.arose_after);
   if (finding.works) {
     write_work(record, "work", "work_is_kernel", finding.works[0]);
     write_work(record, "other_work", "other_work_is_kernel", finding.works[1]);
@@ -106,6 +107,12 @@ __attribute__((noinline)) long long report_finding(const Finding& finding) {
                           other.site, other.time && other.block != stamp.block}];
   if (tally.count++ == 0) write_first(finding, tally.id = ++tallies.last_id);
   return tally.id;
+}
+
+long long latest_finding() {
+  Tallies& tallies = engine::singleton<Tallies>();
+  engine::Lock lock(tallies.mutex);
+  return tallies.last_id;
 }
 
 void withdraw_finding(long long id) {

@@ -38,11 +38,15 @@ struct Finding {
   bool is_fault = false;          // A GPU is sure to fault here.
   const Issued* works = nullptr;  // The later and the earlier of two commands.
   const Details* details = nullptr;
+  long long arose_after = -1;  // For one that is reported late: latest_finding() at its cause.
 };
 
 // Writes the first of each kind at once, in case the program crashes, and counts the rest.
 // Returns the number by which it is known.
 long long report_finding(const Finding& finding);
+
+// The number of the newest, or 0.
+long long latest_finding();
 
 // For one that was reported in case of a crash, and that later events have disproved.
 void withdraw_finding(long long id);

@@ -57,6 +57,7 @@ struct Suspect {
   Vector<uint64_t> launches_seen;  // Those that are known not to go on.
   unsigned long long blocks;
   bool ignores_arguments = false;  // Its kernel has stopped at the same place with others.
+  long long latest_finding = checks::latest_finding();
   Border border;
   bool is_reported = false;
   long long finding = 0;
@@ -73,6 +74,7 @@ long long report(const Tracked& memory, const Suspect& suspect) {
       shortfall.problem,      {}, {}, &memory, memory.span.start + shortfall.first_missing,
       shortfall.missing_count};
   finding.details = &details;
+  finding.arose_after = suspect.latest_finding;
   return report_at(suspect.launch, finding);
 }
 
@@ -167,6 +169,12 @@ bool stops_alike(const CheckedLaunch& launch, const Suspect& suspect) {
          std::count(unreached.begin(), unreached.end(), suspect.shortfall.guard);
 }
 
+// Only a pitched copy's first rows are told of.
+bool is_taken(const Tracked& memory, const Shortfall& shortfall, const void* start, size_t size) {
+  return extent_in(memory, start, size).overlaps(shortfall.left_out) ||
+         (memory.pitch && size == memory.row_bytes);
+}
+
 enum class Verdict { stands, guilty, goes_on, done_anew };
 
 Verdict judge_later_use(const CheckedLaunch& launch, const Usage& use, const Suspect& suspect) {
@@ -179,7 +187,9 @@ Verdict judge_later_use(const CheckedLaunch& launch, const Usage& use, const Sus
   if (stops_alike(launch, suspect) && use.whole().first > left_out.first) return Verdict::stands;
   // It may start a little way in, as a stencil does.
   const bool is_piece = use.whole().first > left_out.first / 16;
-  const Verdict innocent = is_piece ? Verdict::goes_on : Verdict::done_anew;
+  const Verdict innocent = is_piece                       ? Verdict::goes_on
+                           : stops_alike(launch, suspect) ? Verdict::stands
+                                                          : Verdict::done_anew;
   if (earlier.is_of_input || !reads || left_out.first == 0) return innocent;
   const Tracked& memory = *use.memory;
   const bool is_of_whole_array = earlier.guard.bound * memory.element.size == memory.span.size;
@@ -269,21 +279,21 @@ void ResultCheck::filled(const void* start, size_t size) {
   if (bytes.overlaps(found->second.shortfall.left_out)) suspects->arrays.erase(found->first);
 }
 
-void ResultCheck::copied(const void* destination, const void*, size_t size) {
+void ResultCheck::copied(const void* destination, const void* source, size_t size) {
   filled(destination, size);
+  const LockedSuspects suspects;
+  if (suspects->arrays.empty()) return;
+  const auto found = suspects->arrays.find(array_at(source));
+  if (found != suspects->arrays.end() &&
+      is_taken(*found->first, found->second.shortfall, source, size))
+    suspects->convict(*found->first, found->second);
 }
 
-// What a kernel made of part of its input may be in any array. Only a pitched copy's first rows are
-// told of.
-void ResultCheck::fetched(const Tracked& fetched, engine::Span bytes) {
+// What a kernel made of part of its input may be in any array.
+void ResultCheck::fetched(const Tracked&, engine::Span) {
   const LockedSuspects suspects;
   for (auto& [memory, suspect] : suspects->arrays) {
-    const Shortfall& shortfall = suspect.shortfall;
-    const bool is_taken =
-        memory == &fetched &&
-        (extent_in(fetched, bytes.start, bytes.size).overlaps(shortfall.left_out) ||
-         (fetched.pitch && bytes.size == fetched.row_bytes));
-    if (is_taken || shortfall.is_of_input) suspects->convict(*memory, suspect);
+    if (suspect.shortfall.is_of_input) suspects->convict(*memory, suspect);
   }
 }
 

@@ -34,6 +34,7 @@
 #include "sizes.h"
 #include "spins.h"
 #include "twins.h"
+#include "untouched.h"
 #include "unwritten.h"
 
 namespace nvcc_plugin::checks {
@@ -53,10 +54,11 @@ struct CheckList {
 using AllChecks =
     CheckList<RaceCheck, host_code::HostCodeCheck, AccessCheck, unwritten::UnwrittenCheck,
               CopyCheck, guards::GuardCheck, results::ResultCheck, fetches::FetchCheck,
-              sizes::SizeCheck, constants::ConstantCheck, bystanders::BystanderCheck, BarrierCheck,
-              shuffles::ShuffleCheck, spins::SpinCheck, arithmetic::ArithmeticCheck,
-              locals::LocalsCheck, partial_results::PartialResultCheck, printing::PrintfCheck,
-              nans::NanCheck, leaks::LeakCheck, clocks::ClockCheck, pending::StreamCheck>;
+              sizes::SizeCheck, constants::ConstantCheck, bystanders::BystanderCheck,
+              untouched::UntouchedCheck, BarrierCheck, shuffles::ShuffleCheck, spins::SpinCheck,
+              arithmetic::ArithmeticCheck, locals::LocalsCheck, partial_results::PartialResultCheck,
+              printing::PrintfCheck, nans::NanCheck, leaks::LeakCheck, clocks::ClockCheck,
+              pending::StreamCheck>;
 
 #define NVCC_PLUGIN_TELL_CHECKS(call) AllChecks::each([&](auto check) { check.call; })
 

@@ -111,12 +111,15 @@ void SizeCheck::launch_ended(const CheckedLaunch& launch) {
   engine::Lock lock(all().mutex);
   for (const Tracked* memory : launch.arrays) {
     Array& array = all().by_memory[memory];
+    Moved& in = array.in;
     const Usage usage(launch, *memory);
+    const bool reads_unset = usage.read.end > std::max(in.end, array.written_end);
     array.written_end = std::max(array.written_end, usage.written.end);
-    const size_t count = count_meant(*memory, array.in, usage.whole().end);
-    if (!count) continue;
-    report(usage.read.end > array.in.end ? "short input" : "short fill", *memory, array.in, count);
-    array.in.is_settled = true;
+    const size_t count = count_meant(*memory, in, usage.whole().end);
+    if (!count || (in.finding && !reads_unset)) continue;
+    if (in.finding) withdraw_finding(in.finding);
+    in.finding = report(reads_unset ? "short input" : "short fill", *memory, in, count);
+    in.is_settled = reads_unset;
   }
 }
 

@@ -40,7 +40,9 @@ struct Tracked {
 
   // With no flag global memory is not poisoned, since a program may count on finding zeros.
   bool is_as_allocated(size_t byte) const {
-    const unsigned char fresh = is_shared ? kSharedPoison : is_sanitizing ? kPoison : 0;
+    const unsigned char fresh = is_shared                           ? kSharedPoison
+                                : is_sanitizing && !is_host_visible ? kPoison
+                                                                    : 0;
     return static_cast<unsigned char>(span.start[byte]) == fresh;
   }
 

@@ -272,8 +272,11 @@ void UnwrittenCheck::block_ended() {
   }
   judge_tested_outputs(thread_count);
   for (const auto& [memory, read] : doubts->first_in_array) {
-    if (memory->knows_written() && !memchr(memory->written, 1, memory->span.size))
-      report_finding(read);
+    if (memory->knows_written() && !memchr(memory->written, 1, memory->span.size)) {
+      Finding of_blank = read;
+      of_blank.problem = "blank array";
+      report_finding(of_blank);
+    }
   }
   doubts->first_in_array.clear();
   doubts->handed_on.clear();

@@ -33,7 +33,7 @@ Usage::Usage(const CheckedLaunch& launch, const Tracked& array) : memory(&array)
 
 // An unchecked block may have been there, but then it has left only zeros.
 bool is_fresh(const Tracked& memory, Extent bytes) {
-  if (!memory.written || memory.is_filled) return false;
+  if (!memory.written || memory.is_filled || memory.is_host_visible) return false;
   const engine::HostAccess access(memory.span.start + bytes.first, bytes.end - bytes.first);
   const size_t element =
       std::min<size_t>(std::max(memory.element.size, 1U), bytes.end - bytes.first);
