@@ -32,6 +32,13 @@ _PROGRAMS = (
     ("4096 x 4096 transpose", ("transpose", "4096"), _ANY),
     ("Histogram of 16M floats, by atomics", ("histogram", "16777216"), _ANY),
     ("1M threads that compute much and write once", ("converge", "1048576"), _ANY),
+    ("262,144 threads in a loop of many comparisons", ("escape", "262144"), _ANY),
+    ("1M threads that recurse", ("recurse", "1048576"), _ANY),
+    ("1M threads that sort a local array", ("sort", "1048576"), _ANY),
+    ("1M threads that shuffle", ("shuffle", "1048576"), _ANY),
+    ("Random gather of 16M floats", ("gather", "16777216"), _ANY),
+    ("Random scatter of 16M floats", ("scatter", "16777216"), _ANY),
+    ("16,384 threads that take one spin lock", ("lock", "16384"), _ANY),
 )
 
 

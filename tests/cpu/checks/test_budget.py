@@ -127,3 +127,52 @@ def test_a_struct_counts_as_the_accesses_that_a_gpu_makes(folder):
           cudaDeviceSynchronize();
         }"""
     assert nvcc_plugin.run(source=source, target="cpu").checked == pytest.approx(0.5, abs=0.01)
+
+
+COSTLY = """#include <cstdlib>
+__device__ int lock;
+__global__ void work(int way, const int* in, int* out) {
+  const unsigned own = blockIdx.x * 256 + threadIdx.x, count = gridDim.x * 256;
+  const unsigned mixed = own * 2654435761U % count, far = (mixed ^ mixed >> 11) * 40503U % count;
+  int sum = 0;
+  if (way == 0) out[own] = in[own % 1024 * (count / 1024) + own / 1024];
+  if (way == 1) out[own] = in[far];
+  if (way == 2) out[far] = in[own];
+  for (int round = 0; way == 3 && round < 1000; ++round) sum += (sum ^ own) % 3 == 0;
+  if (way == 3) out[own] = sum;
+  if (way == 4) {
+    while (atomicCAS(&lock, 0, 1) != 0) continue;
+    __threadfence();
+    atomicExch(&lock, 0);
+  }
+}
+int main(int, char** argv) {
+  int *in, *out, blocks = atoi(argv[2]);
+  cudaMallocManaged(&in, blocks * 1024), cudaMallocManaged(&out, blocks * 1024);
+  work<<<blocks, 256>>>(atoi(argv[1]), in, out);
+  cudaDeviceSynchronize();
+}
+"""
+
+
+def share_of_costly(way, blocks):
+    result = nvcc_plugin.run(source=COSTLY, target="cpu", args=[way, blocks])
+    assert not result.findings
+    return result.checked
+
+
+@pytest.mark.slow
+def test_a_walk_down_columns_is_ordinary_work(folder):
+    assert share_of_costly(0, 16384) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("way", "blocks"),
+    [(1, 16384), (2, 16384), (3, 512), (4, 64)],
+    ids=["gather", "scatter", "computation", "lock"],
+)
+def test_costly_work_spends_the_budget_sooner(folder, way, blocks):
+    share = share_of_costly(way, blocks)
+    assert 0 < share < 0.7
+    assert way == 4 or share_of_costly(way, blocks) == share  # Blocks may wait for each other.

@@ -216,6 +216,7 @@ __attribute__((noinline, flatten)) void check_access(const Access& access, Manne
   if (moves_in_step(access)) engine::current_block->step(access.code);
   prepare_for_access(access, manner);
   if (!check_if_usual(*memory, access, manner)) {
+    if (!access.is_aggregate) work_done.steps += cost::kSlowAccess;
     if (manner != Manner::plain) order::acquire(access.address);
     check_within(*memory, access, {order::stamp(manner, site_of(access.code)), access.is_write});
   }

@@ -55,6 +55,7 @@ void observe_barrier() {
   if (!block_observer) return;
   judge_pending_write();
   spins::note_progress();
+  work_done.steps += cost::kWait;
   const Site site = site_of(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
   if (arrivals.count++ == 0) {
     arrivals.first = order::stamp(Manner::plain, site);
@@ -67,6 +68,7 @@ void observe_exchange(unsigned mask) {
   using namespace checks;
   if (!block_observer) return;
   spins::note_progress();
+  work_done.steps += cost::kWait;
   if (mask >> thread_rank() % kLanes & 1) return;
   const Site site = site_of(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
   Finding finding = {"outside mask", {order::stamp(Manner::plain, site)}};

@@ -16,14 +16,14 @@ namespace {
 
 constexpr Work kAllowance = {20'000'000, 100'000'000};
 
-// So few accesses are all checked even if they take much longer to compute.
+// Beyond any limit on steps, so that simple code runs out of accesses first.
+constexpr long long kStepsWithEachAccess = 2;
+
+// A program with so few accesses is checked whole even if it takes much longer to compute.
 constexpr Work kSmallProgram = {100'000, 1'000'000'000};
 
 // For a module's call in a shape that has been checked before.
-constexpr Work kRepeatedCall = {100'000, 2'000'000};
-
-constexpr long long kStepsPerLaunch = 2'000;
-constexpr long long kStepsPerBlock = 200;
+constexpr Work kRepeatedCall = {100'000, 3'000'000};
 
 // These count work in accesses. A new kernel gets its first and last block even beyond them.
 constexpr long long kEdgesOfOneLaunch = 1'500'000;
@@ -33,6 +33,11 @@ constexpr long long kAllShares = 10'000'000;
 constexpr long long kAccessesInLockstep = 140'000;
 
 unsigned blind_spot_count;
+
+bool is_within(Work work, Work limit) {
+  return work.accesses <= limit.accesses &&
+         work.steps <= limit.steps + kStepsWithEachAccess * work.accesses;
+}
 
 // A launch that is given host memory counts as another shape.
 uint64_t hash_of_shape(const engine::Grid& grid) {
@@ -66,19 +71,16 @@ bool choose_mode() {
 
 void Budget::begin_call() {
   start_ = work_done;
-  is_repeat_ = true;
+  is_repeat_ = may_be_small_ = true;
   kernels_.clear();
   update();
 }
 
 void Budget::update() {
-  const auto is_within = [this](Work limit) {
-    return work_done.accesses - start_.accesses <= limit.accesses &&
-           work_done.steps - start_.steps <= limit.steps;
-  };
-  const bool lasts =
-      is_sanitizing ||
-      (is_repeat_ ? is_within(kRepeatedCall) : is_within(kAllowance) || is_within(kSmallProgram));
+  const Work work = work_done - start_;
+  may_be_small_ &= is_within(work, kSmallProgram);
+  const bool lasts = is_sanitizing || (is_repeat_ ? is_within(work, kRepeatedCall)
+                                                  : is_within(work, kAllowance) || may_be_small_);
   if (covers_everything_) work_before_shares_ = work_done.in_accesses();
   __atomic_store_n(&covers_everything_, lasts, __ATOMIC_RELAXED);
 }
@@ -93,9 +95,9 @@ bool Budget::begin_grid(const engine::Grid& grid, bool can_be_checked) {
   const bool is_due =
       covers_everything_ || is_new_kernel || (is_new_shape && spent_on_shares() < kAllShares);
   if (!is_due || !can_be_checked) return count_blocks(grid.block_count, grid.block_count), false;
-  work_done.steps += kStepsPerLaunch;
+  work_done.steps += cost::kLaunch;
   Share& share = grids_[&grid] = {};
-  share.work_before = work_done.in_accesses();
+  share.work_before = work_done;
   share.has_edges = is_new_shape;
   return true;
 }
@@ -111,11 +113,19 @@ void Budget::end_grid(const engine::Grid& grid) {
   grids_.erase(found);
 }
 
-// The blocks so far tell what one costs.
+// The blocks so far tell what one costs, and so whether the program will stay small.
+void Budget::foresee(const engine::Grid& grid, const Share& share) {
+  const Work all = work_done - start_, own = work_done - share.work_before;
+  if (!may_be_small_ || share.admitted == 0 || is_within(all, kAllowance)) return;
+  const double ahead = double(grid.block_count - share.admitted) / share.admitted;
+  may_be_small_ = all.accesses + ahead * own.accesses <= kSmallProgram.accesses &&
+                  all.steps + ahead * own.steps <= kSmallProgram.steps;
+}
+
 void Budget::begin_sampling(const engine::Grid& grid, Share& share) {
   share.is_sampling = true;
   if (!share.has_edges || spent_on_shares() > kSharesWithEdges) return;
-  const long long each = (work_done.in_accesses() - share.work_before) / share.admitted + 1;
+  const long long each = (work_done - share.work_before).in_accesses() / share.admitted + 1;
   const unsigned long long affordable = kEdgesOfOneLaunch / each;
   if (affordable == 0) return;
   share.stride = (blocks_on_edges(grid) + affordable - 1) / affordable;
@@ -123,13 +133,14 @@ void Budget::begin_sampling(const engine::Grid& grid, Share& share) {
 
 Budget::Admission Budget::admit(const engine::Grid& grid, unsigned long long block) {
   Share& share = grids_[&grid];
+  foresee(grid, share);
   update();
   if (!covers_everything_ && share.admitted > 0 && !share.is_sampling) begin_sampling(grid, share);
   if (share.is_sampling && !grid.is_sample(block, share.stride)) {
     share.has_gap = true;
     return Admission::refused;
   }
-  work_done.steps += kStepsPerBlock;
+  work_done.steps += cost::kBlock;
   ++share.admitted;
   return share.has_gap ? Admission::as_sample : Admission::in_sequence;
 }

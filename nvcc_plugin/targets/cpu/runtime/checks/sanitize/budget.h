@@ -21,11 +21,23 @@ bool is_built_for_sanitize();
 // Sets is_sanitizing. False if the checks are turned off.
 bool choose_mode();
 
+// What things cost in steps. A step is a basic block or a comparison, and takes about 2 ns.
+namespace cost {
+constexpr long long kLocalAccess = 2;
+constexpr long long kWait = 4;  // For each thread, at a barrier or a shuffle.
+constexpr long long kSlowAccess = 50;
+constexpr long long kScatteredRead = 80;    // It misses the cache in each plane of the shadow.
+constexpr long long kScatteredWrite = 240;  // Its bytes must also be sorted into the footprint.
+constexpr long long kBlock = 200;
+constexpr long long kLaunch = 2'000;
+}  // namespace cost
+
 struct Work {
   long long accesses = 0;
-  long long steps = 0;  // Basic blocks, since checked code computes more slowly too.
+  long long steps = 0;  // All else.
 
-  long long in_accesses() const { return accesses + steps / 8; }
+  Work operator-(Work other) const { return {accesses - other.accesses, steps - other.steps}; }
+  long long in_accesses() const { return accesses + steps / 4; }
 };
 
 // All that checked blocks have done. Only the holder of the checked turn adds to it.
@@ -60,7 +72,7 @@ class Budget {
 
  private:
   struct Share {
-    long long work_before = 0;
+    Work work_before;
     unsigned long long admitted = 0;
     bool has_edges = false;
     bool is_sampling = false;
@@ -69,6 +81,7 @@ class Budget {
   };
 
   void update();
+  void foresee(const engine::Grid& grid, const Share& share);
   long long spent_on_shares() const { return work_done.in_accesses() - work_before_shares_; }
   void begin_sampling(const engine::Grid& grid, Share& share);
   void count_blocks(unsigned long long all, unsigned long long unchecked);
@@ -76,6 +89,7 @@ class Budget {
 
   Work start_;  // Of the program or the call.
   bool is_repeat_ = false;
+  bool may_be_small_ = true;
   bool covers_everything_ = true;
   long long work_before_shares_ = 0;
   Set<const engine::Kernel*> kernels_;

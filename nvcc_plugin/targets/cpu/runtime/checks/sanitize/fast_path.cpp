@@ -15,13 +15,14 @@
 namespace nvcc_plugin::checks::fast_path {
 namespace {
 
-enum class Space : unsigned { exempt, local, shared, global };
+enum class Space : uint8_t { exempt, local, shared, global };
 
 struct alignas(128) Place {
   uintptr_t code;  // 0 if it is not in use.
   const char* start;
   size_t size;  // A multiple of the access's.
   Space space;
+  Use use;
   Site caller;
   ShadowStamp stamp;  // For thread 0, at time 0.
   ShadowStamp* writes;
@@ -31,13 +32,15 @@ struct alignas(128) Place {
   Time no_mark_since;  // The barrier since which its writes are known to be no marks.
 
   // Bytes that are new to the launch, and have yet to join its footprint.
-  Use use;
   const char* run_start;
   const char* run_end;
+  int32_t gaps[2];  // The latest two sizes that those between its runs have had.
 
   Tracked* memory;
   Place* next_in_use;
 };
+
+static_assert(sizeof(Place) == 128);
 
 // Callbacks are at least 8 bytes apart.
 constexpr unsigned kPlacesKept = 2048;
@@ -60,7 +63,18 @@ void end_run(Place& place) {
   place.run_start = place.run_end = nullptr;
 }
 
+// A short gap is not, nor a stride, even if the end of each row interrupts it.
+bool is_scattered(Place& place, int32_t gap) {
+  constexpr int32_t kNear = 4096;
+  if ((gap > -kNear && gap < kNear) || gap == place.gaps[0]) return false;
+  return gap != std::exchange(place.gaps[1], std::exchange(place.gaps[0], gap));
+}
+
 __attribute__((noinline)) void begin_run(const char* address, Place& place, size_t size) {
+  if (place.space == Space::global && place.run_end &&
+      is_scattered(place, address - place.run_end)) {
+    work_done.steps += place.use == Use::read ? cost::kScatteredRead : cost::kScatteredWrite;
+  }
   end_run(place);
   place.run_start = address;
   place.run_end = address + size;
@@ -286,7 +300,7 @@ void on_plain_access(const char* address, uintptr_t code) {
   if (place.space == Space::exempt) return;
   if (place.space == Space::shared)
     return check_or_sort_out<Space::shared, Size, IsWrite>(address, place, offset);
-  work_done.steps += 2;
+  work_done.steps += cost::kLocalAccess;
   if (is_rare(needs_look(address, IsWrite))) sort_out<Size, IsWrite>(address, code);
 }
 

@@ -54,6 +54,7 @@ NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
   const uint32_t outcomes = path.outcomes;
   path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
   ++path.comparisons;
+  ++work_done.steps;
   if (is_rare(guards::is_following_tests | unwritten::is_following_values))
     show_comparison<IsFirstConstant>(first, second, outcomes, __builtin_return_address(0));
 }
@@ -85,6 +86,7 @@ NVCC_PLUGIN_COMPARISON(cmpd, double, false)
 extern "C" void __sanitizer_cov_trace_switch(uint64_t, void*) {
   if (!engine::block_observer) return;
   ++state_of<Path>().comparisons;
+  ++work_done.steps;
   if (unwritten::is_following_values) unwritten::note_switch();
 }
 

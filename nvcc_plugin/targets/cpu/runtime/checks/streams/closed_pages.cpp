@@ -84,6 +84,18 @@ Ranges pages_within(const Ranges& bytes) {
   return pages;
 }
 
+// A call of mprotect takes longer than a small launch, so none is spent on a range twice.
+Ranges without_those_in(const Ranges& pages, const Ranges& others) {
+  Ranges rest;
+  const engine::Span *other = others.spans().begin(), *const end = others.spans().end();
+  for (const engine::Span& span : pages.spans()) {
+    while (other != end && other->start < span.start) ++other;
+    if (other == end || other->start != span.start || other->size != span.size) rest.add(span);
+  }
+  rest.tidy();
+  return rest;
+}
+
 }  // namespace
 
 bool ClosedPages::can_close() const {
@@ -104,7 +116,7 @@ void ClosedPages::close(const Ranges& written, const Ranges& used) {
   cost_ += used.spans().size() / kRangesPerCost;
   if (used.spans().empty() || !engine::handles_own_signals()) return;
   written_ = pages_within(written);
-  used_ = written == used ? Ranges() : pages_within(used);
+  used_ = written == used ? Ranges() : without_those_in(pages_within(used), written_);
   for (const engine::Span& pages : used_.spans()) protect(pages, PROT_READ);
   for (const engine::Span& pages : written_.spans()) protect(pages, PROT_NONE);
 }

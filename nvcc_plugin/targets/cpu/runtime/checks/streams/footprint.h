@@ -6,7 +6,7 @@
 
 namespace nvcc_plugin::checks {
 
-enum class Use { write, atomic, read };
+enum class Use : uint8_t { write, atomic, read };
 constexpr Use kUses[] = {Use::write, Use::atomic, Use::read};
 
 inline bool conflict(Use a, Use b) { return a != b || a == Use::write; }
