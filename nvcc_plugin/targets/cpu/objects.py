@@ -64,8 +64,8 @@ def compile_object(
             lambda: compile_in(folder),
             lambda: compile_twin(folder / "twin") if settings.has_twin else None,
         )
-        image, is_checked = (folder / OBJECT).read_bytes(), settings.purpose != "profile"
-        (folder / OBJECT).write_bytes(ready_for_checks(image, twin, watches_clocks=is_checked))
+        image, is_profile = (folder / OBJECT).read_bytes(), settings.purpose == "profile"
+        (folder / OBJECT).write_bytes(ready_for_checks(image, twin, is_for_profile=is_profile))
         if twin is None and settings.has_twin:
             return made._replace(log=f"{made.log}{source}:1:1: warning: {_UNCHECKED}\n")
         return made

@@ -34,7 +34,7 @@ _KERNEL_FLAGS = ("-fno-strict-aliasing", "-fno-math-errno", "-fno-stack-protecto
 _GCC_OBSERVED = (
     *("-O1", "-fno-tree-sra", "-fno-tree-ch", "-fno-tree-sink", "-fno-tree-loop-im"),
     *("-fno-thread-jumps", "-fno-tree-dominator-opts", "-fno-tree-loop-optimize"),
-    "-fno-move-loop-invariants",  # It would hide addresses from own_state.py.
+    "-fno-move-loop-invariants",  # It would hide addresses from callbacks.py.
 )
 
 _SYSTEM_MACRO = re.compile(r"_|NDEBUG$|CUDA_|NVCC_PLUGIN_|THRUST_|CCCL_|LIBCUDACXX_")

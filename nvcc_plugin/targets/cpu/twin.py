@@ -11,9 +11,8 @@ Both objects must have been compiled with a section for each function and variab
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nvcc_plugin.targets.cpu import elf
+from nvcc_plugin.targets.cpu import callbacks, elf
 from nvcc_plugin.targets.cpu.elf import ObjectFile, Relocation, Section, Symbol
-from nvcc_plugin.targets.cpu.own_state import drop_needless_callbacks
 
 SEPARATE_SECTIONS = ("-ffunction-sections", "-fdata-sections")
 
@@ -49,15 +48,17 @@ _MACHINES = {
 }
 
 
-def ready_for_checks(image: bytes, twin: bytes | None, *, watches_clocks: bool) -> bytes:
+def ready_for_checks(image: bytes, twin: bytes | None, *, is_for_profile: bool) -> bytes:
     """An object of an unknown format is returned as it is, and its kernels go unchecked."""
     try:
         file = elf.read(image)
         if twin and file.machine in _MACHINES:
             _Merger(file, elf.read(twin)).merge()
-        drop_needless_callbacks(file)
+        callbacks.drop_thread_local_accesses(file)
+        if not is_for_profile:
+            callbacks.join_blocks_to_comparisons(file)
         _space_variables_apart(file)
-        for symbol in file.symbols if watches_clocks else ():
+        for symbol in () if is_for_profile else file.symbols:
             if not symbol.section:
                 symbol.name = _WATCHED_CLOCKS.get(symbol.name, symbol.name)
         return elf.write(file)

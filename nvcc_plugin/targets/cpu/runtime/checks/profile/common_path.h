@@ -53,8 +53,10 @@ class CommonPath {
     stops_.assign(2, Stop{});
     stops_[0].step.to = origin;
     requests_.clear();
-    for (unsigned lane = 0; lane < engine::kLanes; ++lane)
-      lanes_[lane].next_ = &stops_[lanes >> lane & 1];
+    Cursor off_path;
+    off_path.next_ = &stops_[0];
+    std::fill_n(lanes_, engine::kLanes, off_path);
+    for (; lanes; lanes &= lanes - 1) join(engine::first_lane(lanes));
     std::fill_n(left_after_, engine::kLanes, 0);
   }
 

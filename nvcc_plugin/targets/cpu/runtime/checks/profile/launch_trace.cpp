@@ -3,6 +3,8 @@
 #include <nvcc_plugin/engine/variables.h>
 #include <string.h>
 
+#include <algorithm>
+
 #include "checks/observed/parameters.h"
 
 namespace nvcc_plugin::checks {
@@ -111,12 +113,18 @@ __attribute__((noinline)) TracedArray* LaunchTrace::array_at(const char* address
   return index < 0 ? nullptr : &arrays_[index];
 }
 
+void LaunchTrace::begin_block() {
+  for (auto& runs : runs_) std::fill_n(runs, kRuns, &no_run_);
+  first_thread_ = size_t{block_number()} * engine::current_block->thread_count();
+}
+
 bool LaunchTrace::add(const Access& access, Operation operation, ThreadId by) {
   const bool is_shared = engine::current_block->shared.span().contains(access.address);
   TracedArray*& array = recent_[access.code % kRecent];
   if (is_shared && by.block != 0 && !(array && array->is_shared)) return true;
   if (!array || !array->span.contains(access.address)) array = array_at(access.address, is_shared);
-  if (array && !array->ignores(by)) array->add(access, operation, by);
+  Run* const run = array && !array->ignores(by) ? array->add(access, operation, by) : nullptr;
+  if (run) runs_[operation != Operation::load][access.code % kRuns] = run;
   return is_shared || array;
 }
 

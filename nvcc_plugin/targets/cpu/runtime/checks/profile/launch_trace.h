@@ -22,9 +22,14 @@ class LaunchTrace {
   LaunchTrace(const engine::Grid& grid, int id);
 
   // These are called from the block that they are about. `add` is false for memory of no array.
+  void begin_block();
   bool add(const Access& access, Operation operation, ThreadId by);
 
-  // The quick way to add a plain access. False if it takes add().
+  // Two quick ways to add a plain access, the quickest first. False if it takes add().
+  bool extend_run(const char* address, size_t size, bool is_write, uintptr_t code, size_t rank) {
+    return runs_[is_write][code % kRuns]->extend(address, size, first_thread_ + rank);
+  }
+
   template <size_t Size, bool IsWrite>
   bool add_if_usual(const char* address, uintptr_t code, ThreadId by) {
     TracedArray* const array = recent_[code % kRecent];
@@ -37,7 +42,7 @@ class LaunchTrace {
   void write() const;
 
  private:
-  static constexpr size_t kRecent = 256;
+  static constexpr size_t kRecent = 256, kRuns = 64;
 
   struct InstructionCost {
     long long total = 0;
@@ -59,6 +64,9 @@ class LaunchTrace {
   const int id_;
   std::deque<TracedArray> arrays_;
   TracedArray* recent_[kRecent] = {};  // By instruction, since each mostly keeps to one array.
+  Run* runs_[2][kRuns];                // By whether it writes, and by instruction.
+  Run no_run_;
+  size_t first_thread_ = 0;  // Of the running block.
   bool has_more_arrays_ = false;
   std::vector<long long> numbers_;
   std::map<unsigned, InstructionCost> costs_;

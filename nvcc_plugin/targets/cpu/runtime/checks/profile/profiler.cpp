@@ -49,9 +49,10 @@ struct Worker {
 
 NVCC_PLUGIN_PER_WORKER Worker* worker;
 
-void settle_block() {
+template <class Action>
+void for_each_log(Action action) {
   for (unsigned first = 0; first < engine::current_block->thread_count(); first += warpSize) {
-    worker->logs[first / warpSize].settle(worker->flow, worker->costs);
+    action(worker->logs[first / warpSize]);
   }
 }
 
@@ -109,14 +110,19 @@ class Profiler : public engine::Observer {
     if (std::exchange(worker->launch, launch) != launch) worker->arrays.forget();
     worker->trace = tracer_.trace_of(engine::current_block->grid());
     worker->block = block_number();
+    if (worker->trace) worker->trace->begin_block();
     begin_following_threads();
     std::fill_n(worker->is_running, engine::current_block->thread_count(), false);
     std::fill_n(worker->is_busy, engine::current_block->thread_count(), false);
   }
 
+  void block_resumed() override {
+    if (worker->trace) worker->trace->begin_block();
+  }
+
   void barrier_released() override {
     ++worker->barriers;
-    settle_block();
+    for_each_log([](WarpLog& log) { log.settle(worker->flow, worker->costs); });
   }
 
   void warp_synchronized(unsigned warp, unsigned lanes) override {
@@ -124,7 +130,7 @@ class Profiler : public engine::Observer {
   }
 
   void block_ended() override {
-    settle_block();
+    for_each_log([](WarpLog& log) { log.finish(worker->flow, worker->costs); });
     for (unsigned& lanes : worker->held_back) lanes = 0;
     if (worker->trace) {
       const bool* const end = worker->is_busy + engine::current_block->thread_count();
@@ -309,7 +315,10 @@ void on_plain_access(const char* address, uintptr_t code) {
   if (is_rare(!engine::block_observer)) return;
   const size_t rank = running_rank();
   if (worker->cursors[rank].follow_access(rank % warpSize, code, address)) {
-    if (worker->trace) trace_plain<Size, IsWrite>(address, code, rank);
+    if (!worker->trace) return;
+    if (!worker->trace->extend_run(address, Size, IsWrite, code, rank))
+      return trace_plain<Size, IsWrite>(address, code, rank);
+    worker->is_busy[rank] = true;
   } else if (is_rare(!thread_locals().contains(address))) {
     sort_out<Size, IsWrite>(address, code);
   }

@@ -24,10 +24,10 @@ unsigned distinct_addresses(const Request& request, unsigned lanes, uintptr_t (&
 // The usual request, which needs no sorting.
 bool is_whole_aligned_run(const Request& request) {
   if (request.lanes != ~0U) return false;
-  uintptr_t expected = request.addresses[0], differences = expected % kSectorBytes;
-  for (const uintptr_t address : request.addresses) {
-    differences |= address ^ expected;
-    expected += request.width;
+  uintptr_t differences = request.addresses[0] % kSectorBytes;
+#pragma GCC unroll 32
+  for (unsigned lane = 1; lane < 32; ++lane) {
+    differences |= request.addresses[lane] - request.addresses[lane - 1] - request.width;
   }
   return !differences;
 }

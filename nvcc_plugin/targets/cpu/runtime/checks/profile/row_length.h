@@ -13,9 +13,8 @@ namespace nvcc_plugin::checks {
 class RowLength {
  public:
   // Call these from the thread that makes the access.
-  bool watches(uintptr_t code) const {
-    return !code_ || (blockIdx.x - block_.x <= 1 && blockIdx.y - block_.y <= 1 && code == code_);
-  }
+  bool watches_block() const { return blockIdx.x - block_.x <= 1 && blockIdx.y - block_.y <= 1; }
+  bool watches(uintptr_t code) const { return !code_ || (watches_block() && code == code_); }
   void measure(uintptr_t code, long long element);
 
   // 0 if the array seems flat. `numbers` are the launch's integer arguments.

@@ -71,6 +71,7 @@ bool Touches::make_table() {
     table[each] = stretch_at(each, 1).first;
   }
   table_ = table;
+  run_.element_bytes = 0;
   return true;
 }
 
@@ -78,12 +79,11 @@ bool Touches::add(size_t element, size_t element_count, uint16_t parts, ThreadId
                   bool is_atomic) {
   element_count_ = element_count;
   if (!table_ && parts == UINT16_MAX && !is_atomic) {
-    if (!run_.size) {
-      const size_t block_size = engine::current_block->thread_count();
-      run_ = {element, by.block * block_size + by.thread, 0, block_size};
-      lowest_ = element;
-    }
-    if (extend_run(element, by)) return true;
+    const size_t block_size = engine::current_block->thread_count();
+    const size_t thread = by.block * block_size + by.thread;
+    if (!run_.size) run_ = {lowest_ = element, 0, thread, block_size};
+    if (element == run_.first_element + run_.size && thread == run_.next_thread)
+      return ++run_.size, ++run_.next_thread, true;
   }
   if (!table_ && !make_table()) return false;
   note(element, parts, by, is_atomic);
@@ -93,7 +93,7 @@ bool Touches::add(size_t element, size_t element_count, uint16_t parts, ThreadId
 Touches::Stretch Touches::stretch_at(size_t element, size_t most) const {
   if (table_) return {table_[element], 1};
   if (element < run_.first_element) return {{}, std::min(most, run_.first_element - element)};
-  const size_t ahead = element - run_.first_element, thread = run_.first_thread + ahead;
+  const size_t ahead = element - run_.first_element, thread = run_.next_thread - run_.size + ahead;
   if (ahead >= run_.size) return {{}, most};
   const Touch touch = {uint32_t(thread / run_.block_size), uint16_t(thread % run_.block_size), true,
                        false, UINT16_MAX};

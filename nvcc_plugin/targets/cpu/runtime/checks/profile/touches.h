@@ -16,6 +16,29 @@ struct ThreadId {
   uint16_t thread;
 };
 
+// While each thread in turn touches the whole of the next element, as it often does, no table is
+// needed.
+struct Run {
+  size_t first_element = 0;
+  size_t size = 0;
+  size_t next_thread = 0;  // Of the grid.
+  size_t block_size = 0;
+
+  // These let the next access skip all other tests. TracedArray sets them.
+  const char* next_address = nullptr;
+  const char* array_end = nullptr;
+  size_t element_bytes = 0;
+
+  bool extend(const char* address, size_t bytes, size_t thread) {
+    if (is_rare(address != next_address) || is_rare(thread != next_thread) ||
+        is_rare(bytes != element_bytes) || is_rare(address == array_end)) {
+      return false;
+    }
+    next_address += bytes, ++next_thread, ++size;
+    return true;
+  }
+};
+
 class Touches {
  public:
   Touches() = default;
@@ -30,11 +53,12 @@ class Touches {
 
   // The quick way to add a plain access to a whole element. False if it takes add().
   bool add_whole(size_t element, ThreadId by) {
-    if (is_rare(element >= element_count_)) return false;
-    if (!table_) return extend_run(element, by);
+    if (is_rare(!table_ || element >= element_count_)) return false;
     note(element, UINT16_MAX, by, false);
     return true;
   }
+
+  Run* run() { return table_ || !run_.size ? nullptr : &run_; }
 
   void add_outside(long long element);
 
@@ -64,28 +88,11 @@ class Touches {
     long long highest = 0;
   };
 
-  // While each thread in turn touches the next element, as it often does, no table is needed.
-  struct Run {
-    size_t first_element = 0;
-    size_t first_thread = 0;  // Of the grid.
-    size_t size = 0;
-    size_t block_size = 0;
-  };
-
   // Elements that all look like the first, but for their threads.
   struct Stretch {
     Touch first;
     size_t size;
   };
-
-  bool extend_run(size_t element, ThreadId by) {
-    if (is_rare(element != run_.first_element + run_.size) ||
-        is_rare(by.block * run_.block_size + by.thread != run_.first_thread + run_.size)) {
-      return false;
-    }
-    ++run_.size;
-    return true;
-  }
 
   bool make_table();
   void note(size_t element, uint16_t parts, ThreadId by, bool is_atomic);

@@ -21,12 +21,12 @@ uint16_t parts_of(long long first, long long end, long long size) {
 
 }  // namespace
 
-void TracedArray::add(const Access& access, Operation operation, ThreadId by) {
+Run* TracedArray::add(const Access& access, Operation operation, ThreadId by) {
   if (!element.size) element.size = access.size;  // Its type is not declared, or is void.
   const long long size = element.size, before = floor_divide(origin - span.start, size);
   const long long count = before + floor_divide(span.end() - origin, size);
   is_too_large |= static_cast<size_t>(count) > kMostElements;
-  if (is_too_large) return;
+  if (is_too_large) return nullptr;
   first_element_ = origin - before * size;
   if (!(size & (size - 1))) plain_size_ = size;
   Touches& touches = operation == Operation::load ? reads : writes;
@@ -41,6 +41,12 @@ void TracedArray::add(const Access& access, Operation operation, ThreadId by) {
         parts_of(std::max(first - index * size, 0LL), std::min(end - index * size, size), size);
     is_too_large |= !touches.add(index, count, parts, by, operation == Operation::atomic);
   }
+  Run* const run = touches.run();
+  if (!run) return nullptr;
+  run->next_address = first_element_ + (run->first_element + run->size) * size;
+  run->array_end = first_element_ + count * size;
+  run->element_bytes = size;
+  return row_length.watches_block() ? nullptr : run;
 }
 
 void TracedArray::write(int launch, int number, const engine::LaunchConfiguration& shape,

@@ -12,7 +12,9 @@ namespace nvcc_plugin::checks {
 
 struct TracedArray {
   bool ignores(ThreadId by) const { return is_shared && by.block != 0; }
-  void add(const Access& access, Operation operation, ThreadId by);
+
+  // Gives the run that the block's later accesses may extend by themselves, if there is one.
+  Run* add(const Access& access, Operation operation, ThreadId by);
 
   // For a plain access to one whole element. False if it is another, or is to another array.
   template <size_t Size, bool IsWrite>

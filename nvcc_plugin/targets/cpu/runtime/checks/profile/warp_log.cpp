@@ -211,6 +211,13 @@ void WarpLog::settle(Flow& flow, Costs& costs, unsigned unfinished) {
   if (!unfinished) merger_.flush(costs);
 }
 
+void WarpLog::finish(Flow& flow, Costs& costs) {
+  if (!path_.has_all_at_end()) return settle(flow, costs);
+  settle_path(flow, costs, ~0U, path_.length());
+  path_.restart(Flow::kStart, 0);
+  merger_.flush(costs);
+}
+
 void WarpLog::begin_path() {
   const Flow::Node origin = lanes_[0].latest;
   unsigned together = 0;

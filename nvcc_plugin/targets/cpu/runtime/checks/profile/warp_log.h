@@ -33,6 +33,9 @@ class WarpLog {
   // Turns steps into costs, until one of the `unfinished` lanes has none left.
   void settle(Flow& flow, Costs& costs, unsigned unfinished = 0);
 
+  // The same, once all of its threads have ended.
+  void finish(Flow& flow, Costs& costs);
+
   size_t pending(unsigned lane) const {
     return path_.steps_taken(lane) + lanes_[lane].steps.size();
   }

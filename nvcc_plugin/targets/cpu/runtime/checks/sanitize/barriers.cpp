@@ -17,7 +17,7 @@ struct Arrivals {
   Stamp past_end;   // A thread that ran to the end of the kernel without waiting.
 };
 
-__thread Arrivals arrivals;
+NVCC_PLUGIN_PER_WORKER Arrivals arrivals;
 
 }  // namespace
 
@@ -27,7 +27,8 @@ void BarrierCheck::block_began() {
 }
 
 void BarrierCheck::thread_ended() {
-  if (std::exchange(engine::has_reached_kernel_end, false) && is_rare(!arrivals.past_end.time))
+  // Only the first counts, so the flag is still clear if the thread returned early.
+  if (is_rare(!arrivals.past_end.time) && engine::has_reached_kernel_end)
     arrivals.past_end = order::stamp(Manner::plain, 0);
 }
 

@@ -120,10 +120,15 @@ NVCC_PLUGIN_ALWAYS_INLINE bool is_in_order(const Place& place, size_t cell, size
                       plainly_precedes<Where>(place.last_reads[cell], rank));
 }
 
+// Not by memcmp, which may be a call.
 template <size_t Size>
 NVCC_PLUGIN_ALWAYS_INLINE bool is_written(const Place& place, size_t offset) {
-  return !place.written ||
-         memcmp(place.written + offset, "\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1", Size) == 0;
+  const char* const flags = place.written + offset;
+  if constexpr (Size < 4) return flags[0] & flags[Size - 1];
+  uint32_t word;
+  memcpy(&word, flags + Size - 4, 4);
+  if constexpr (Size > 4) return word == 0x01010101 && is_written<Size - 4>(place, offset);
+  return word == 0x01010101;
 }
 
 template <size_t Size, bool IsWrite>
@@ -146,10 +151,11 @@ NVCC_PLUGIN_ALWAYS_INLINE bool is_usual(const char* address, Place& place, size_
   for (size_t each = 0; each < Size / kCellBytes<Size>; ++each) {
     if (is_rare(!is_in_order<Where, IsWrite>(place, first + each, rank))) return false;
   }
-  if (Where == Space::global && is_rare(IsWrite ? place.no_mark_since != order::times.barrier
-                                                : !is_written<Size>(place, offset))) {
+  if (Where == Space::global && IsWrite && is_rare(place.no_mark_since != order::times.barrier))
     return false;
-  }
+  if (Where == Space::global && !IsWrite && place.written &&
+      is_rare(!is_written<Size>(place, offset)))
+    return false;
   return !is_rare(!holds_only_data<Size, IsWrite>(address));
 }
 
@@ -158,10 +164,11 @@ NVCC_PLUGIN_ALWAYS_INLINE void record(const char* address, Place& place, size_t 
   const size_t rank = running_rank(), first = offset / kCellBytes<Size>;
   bool is_new = false;  // To the launch.
   for (size_t each = 0; each < Size / kCellBytes<Size>; ++each) {
-    ShadowStamp* stamp = (IsWrite ? place.writes : place.first_reads) + first + each;
-    is_new |= stamp->time() < order::times.separation;
-    if (!IsWrite && !plainly_precedes<Where>(*stamp, rank)) stamp = place.last_reads + first + each;
-    *stamp = place.stamp.by(rank, order::times.now);
+    ShadowStamp* plane = IsWrite ? place.writes : place.first_reads;
+    const ShadowStamp& last = plane[first + each];
+    is_new |= last.time() < order::times.separation;
+    if (!IsWrite && !plainly_precedes<Where>(last, rank)) plane = place.last_reads;
+    plane[first + each] = place.stamp.by(rank, order::times.now);
   }
   if (IsWrite) spins::note_progress();
   if (Where == Space::global && IsWrite && place.written) memset(place.written + offset, 1, Size);
@@ -176,15 +183,15 @@ NVCC_PLUGIN_ALWAYS_INLINE void record(const char* address, Place& place, size_t 
 template <Space Where, size_t Size, bool IsWrite>
 NVCC_PLUGIN_ALWAYS_INLINE void check_or_sort_out(const char* address, Place& place, size_t offset) {
   if (is_rare(work_done.accesses >= next_slow_access) ||
-      is_rare(!is_usual<Where, Size, IsWrite>(address, place, offset))) {
+      !is_usual<Where, Size, IsWrite>(address, place, offset)) {
     return sort_out<Size, IsWrite>(address, place.code);
   }
   ++work_done.accesses;
   record<Where, Size, IsWrite>(address, place, offset);
 }
 
-bool covers(const Place& place, const char* address, uintptr_t code) {
-  return place.code == code && size_t(address - place.start) < place.size;
+NVCC_PLUGIN_ALWAYS_INLINE bool misses(const Place& place, const char* address, uintptr_t code) {
+  return is_rare(place.code != code) || is_rare(size_t(address - place.start) >= place.size);
 }
 
 NVCC_PLUGIN_ALWAYS_INLINE bool needs_look(const char* local, bool is_write) {
@@ -242,7 +249,7 @@ __attribute__((noinline)) void exempt(engine::Span bytes, uintptr_t code) {
 
 __attribute__((noinline)) bool check(const Access& access) {
   Place& place = place_of(access.code);
-  if (!covers(place, access.address, access.code) || place.space < Space::shared) return false;
+  if (misses(place, access.address, access.code) || place.space < Space::shared) return false;
   if (access.size != 4) return false;
   rule_out_marks(place);
   if (place.space == Space::shared) {
@@ -293,13 +300,13 @@ void on_plain_access(const char* address, uintptr_t code) {
   using namespace fast_path;
   if (is_rare(!places)) return sort_out<Size, IsWrite>(address, code);
   Place& place = place_of(code);
-  if (is_rare(!covers(place, address, code))) return sort_out<Size, IsWrite>(address, code);
+  if (misses(place, address, code)) return sort_out<Size, IsWrite>(address, code);
   const size_t offset = address - place.start;
   if (place.space == Space::global)
     return check_or_sort_out<Space::global, Size, IsWrite>(address, place, offset);
-  if (place.space == Space::exempt) return;
-  if (place.space == Space::shared)
+  if (!is_rare(place.space != Space::shared))
     return check_or_sort_out<Space::shared, Size, IsWrite>(address, place, offset);
+  if (place.space == Space::exempt) return;
   work_done.steps += cost::kLocalAccess;
   if (is_rare(needs_look(address, IsWrite))) sort_out<Size, IsWrite>(address, code);
 }

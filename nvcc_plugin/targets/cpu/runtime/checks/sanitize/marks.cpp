@@ -83,7 +83,7 @@ void begin_thread() { state_of<ReadCount>() = {}; }
 void note_read(size_t thread, const char* address) {
   const size_t number = state_of<ReadCount>(thread).so_far++;
   if (is_rare(number >= kReadsKept)) return replace_oldest(thread, address, number);
-  read_of(thread, number) = {address, state_of<Path>(thread).branches};
+  latest_reads->by_number[number][thread] = {address, state_of<Path>(thread).branches};
 }
 
 bool has_tested(unsigned thread, const char* address) {

@@ -49,7 +49,6 @@ __attribute__((noinline)) void show_comparison(Value first, Value second, uint32
 
 template <bool IsFirstConstant, class Value>
 NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
-  if (is_rare(!engine::block_observer)) return;
   Path& path = state_of<Path>();
   const uint32_t outcomes = path.outcomes;
   path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
@@ -66,9 +65,15 @@ __attribute__((flatten)) void on_basic_block(uintptr_t code) {
   state_of<Path>().branches += code * code;
 }
 
-#define NVCC_PLUGIN_COMPARISON(name, Value, is_first_constant)              \
-  extern "C" void __sanitizer_cov_trace_##name(Value first, Value second) { \
-    compare<is_first_constant>(first, second);                              \
+// targets/cpu/callbacks.py puts the second function in.
+#define NVCC_PLUGIN_COMPARISON(name, Value, is_first_constant)                                     \
+  extern "C" void __sanitizer_cov_trace_##name(Value first, Value second) {                        \
+    if (!is_rare(!engine::block_observer)) compare<is_first_constant>(first, second);              \
+  }                                                                                                \
+  extern "C" __attribute__((flatten)) void __nvcc_plugin_block_##name(Value first, Value second) { \
+    if (is_rare(!engine::block_observer)) return;                                                  \
+    on_basic_block(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));                      \
+    compare<is_first_constant>(first, second);                                                     \
   }
 
 #define NVCC_PLUGIN_COMPARISONS(size, Value)      \
