@@ -15,7 +15,7 @@ from nvcc_plugin.targets.protocol import Object
 from nvcc_plugin.toolchain.host import TOOL_ENVIRONMENT, HostCompiler
 
 _READS_A_CLOCK = re.compile(
-    r"\b(_|nvcc_plugin_|nvcc_plugin_steady_|nvcc_plugin_system_)?"  # As the checks rename them.
+    r"\b(_|nvcc_plugin_)?"  # As the checks rename them.
     r"(clock|clock_gettime|gettimeofday|omp_get_wtime|MPI_Wtime|_ZNSt\w*chrono\w*3nowEv)$"
     r"|cudaEventElapsedTime",
     re.MULTILINE,

@@ -11,13 +11,16 @@ from nvcc_plugin.targets.cpu.elf import ObjectFile, Relocation, Section, Symbol
 
 _ACCESS = re.compile(rb"__tsan_(?:read|write)\d+")
 _BASIC_BLOCK = b"__sanitizer_cov_trace_pc"
-_COMPARISON = re.compile(rb"__sanitizer_cov_trace_((?:const_)?cmp[1248fd])")
+_JOINABLE = re.compile(
+    rb"__sanitizer_cov_trace_((?:const_)?cmp[1248fd])|__tsan_(read4|write4)"
+    rb"|_ZN11nvcc_plugin6engine20(next_observed_thread)Ev"
+)
 
 # From the ELF supplement and the processor's manual.
 _THREAD_LOCAL_OFFSET = 23
 _CALL = 0xE8
 _ADDRESS_AS_ARGUMENT = re.compile(rb"[\x48\x49]\x8d[\xb8-\xbf]....\xe8", re.DOTALL)  # lea; call
-_MAY_LEAVE = re.compile(rb"[\xc3\xe8\xe9\xeb\xff]")  # The opcodes of ret, call and jmp.
+_MAY_LEAVE = re.compile(rb"[\xc3\xe8\xe9\xeb]")  # ret, call and jmp. Indirect ones go by a thunk.
 _NO_OPERATION = b"\x0f\x1f\x44\0\0"
 
 
@@ -35,22 +38,22 @@ def drop_thread_local_accesses(file: ObjectFile) -> None:
         _drop(section, calls)
 
 
-def join_blocks_to_comparisons(file: ObjectFile) -> None:
-    """A basic block that begins with a comparison, as a loop's test does, announces both at once.
+def join_blocks_to_next_calls(file: ObjectFile) -> None:
+    """The start of a basic block is announced together with the first thing that it does.
 
-    runtime/checks/sanitize/paths.cpp has the functions.
+    runtime/checks/sanitize/paths.cpp has the functions that do both.
     """
     joined: dict[bytes, Symbol] = {}
     for section in _code_in(file):
         others = (each for each in section.relocations if each.kind != _THREAD_LOCAL_OFFSET)
-        blocks, comparisons = set(), {}
+        blocks, replaced = set(), {}
         for block, then in pairwise(sorted(others, key=lambda each: each.offset)):
-            kind = block.symbol.name == _BASIC_BLOCK and _COMPARISON.fullmatch(then.symbol.name)
+            kind = block.symbol.name == _BASIC_BLOCK and _JOINABLE.fullmatch(then.symbol.name)
             if kind and _leads_straight_to(section, block, then):
-                name = b"__nvcc_plugin_block_" + kind[1]
-                comparisons[then] = then._replace(symbol=joined.setdefault(name, Symbol(name)))
+                name = b"__nvcc_plugin_block_" + b"".join(kind.groups(b""))
+                replaced[then] = then._replace(symbol=joined.setdefault(name, Symbol(name)))
                 blocks.add(block)
-        section.relocations = [comparisons.get(each, each) for each in section.relocations]
+        section.relocations = [replaced.get(each, each) for each in section.relocations]
         _drop(section, blocks)
     file.symbols += joined.values()
 

@@ -24,11 +24,10 @@ _CHECKED = b".checked"
 _LEFT_OUT = (b".init_array", b".fini_array", b".ctors", b".eh_frame", b".note", b".comment")
 
 # See runtime/checks/streams/clocks.h.
-_WATCHED_CLOCKS = {
-    **{each: b"nvcc_plugin_" + each for each in (b"clock", b"clock_gettime", b"gettimeofday")},
-    b"_ZNSt6chrono3_V212steady_clock3nowEv": b"nvcc_plugin_steady_clock",
-    b"_ZNSt6chrono3_V212system_clock3nowEv": b"nvcc_plugin_system_clock",
-}
+_WATCHED_CLOCKS = (
+    *(b"clock", b"clock_gettime", b"gettimeofday"),
+    *(b"_ZNSt6chrono3_V212steady_clock3nowEv", b"_ZNSt6chrono3_V212system_clock3nowEv"),
+)
 
 
 class _Machine(NamedTuple):
@@ -56,11 +55,11 @@ def ready_for_checks(image: bytes, twin: bytes | None, *, is_for_profile: bool) 
             _Merger(file, elf.read(twin)).merge()
         callbacks.drop_thread_local_accesses(file)
         if not is_for_profile:
-            callbacks.join_blocks_to_comparisons(file)
+            callbacks.join_blocks_to_next_calls(file)
         _space_variables_apart(file)
         for symbol in () if is_for_profile else file.symbols:
-            if not symbol.section:
-                symbol.name = _WATCHED_CLOCKS.get(symbol.name, symbol.name)
+            if not symbol.section and symbol.name in _WATCHED_CLOCKS:
+                symbol.name = b"nvcc_plugin_" + symbol.name
         return elf.write(file)
     except elf.UnsupportedObjectError:
         return image

@@ -17,18 +17,18 @@ constexpr size_t kMostFrames = 32;
 
 // Found at the start, since asking the loader takes a lock.
 uintptr_t load_offset;
-bool can_unwind;  // In some statically linked programs, walking the stack would abort.
+bool has_unwind_table;
 
 __attribute__((constructor(101))) void find_program() {
 #ifdef __APPLE__
   load_offset = _dyld_get_image_vmaddr_slide(0);
-  can_unwind = true;
+  has_unwind_table = true;
 #else
   dl_iterate_phdr(
       [](dl_phdr_info* program, size_t, void*) {
         load_offset = program->dlpi_addr;
         for (int part = 0; part < program->dlpi_phnum; ++part) {
-          if (program->dlpi_phdr[part].p_type == PT_GNU_EH_FRAME) can_unwind = true;
+          if (program->dlpi_phdr[part].p_type == PT_GNU_EH_FRAME) has_unwind_table = true;
         }
         return 1;
       },
@@ -58,14 +58,16 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* opaque) {
 
 long long address_in_program(uintptr_t code) { return static_cast<long long>(code - load_offset); }
 
+bool can_unwind() { return has_unwind_table; }
+
 Record& add_callers(Record& record, const char* key) {
   Frames frames = {};
-  if (can_unwind) _Unwind_Backtrace(add_frame, &frames);
+  if (has_unwind_table) _Unwind_Backtrace(add_frame, &frames);
   return record.integers(key, frames.addresses, frames.count);
 }
 
 void write_signal(bool is_null_access) {
-  if (!can_unwind) return;
+  if (!has_unwind_table) return;
   add_callers(Record("signal").integer("is_null_access", is_null_access), "code").write();
 }
 

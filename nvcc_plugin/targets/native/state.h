@@ -39,6 +39,9 @@ void write_signal(bool is_null_access);
 // What the debug information calls this address.
 long long address_in_program(uintptr_t code);
 
+// False in some statically linked programs, where walking the stack would abort.
+bool can_unwind();
+
 // Adds the addresses of the calls that led here, innermost first.
 Record& add_callers(Record& record, const char* key);
 

@@ -31,8 +31,12 @@ def test_only_needless_calls_go(tmp_path):
     file = elf.read((tmp_path / "copy.o").read_bytes())
     before = calls_in(file)
     callbacks.drop_thread_local_accesses(file)
-    callbacks.join_blocks_to_comparisons(file)
+    callbacks.join_blocks_to_next_calls(file)
     after = calls_in(elf.read(elf.write(file)))
-    assert after - before == {"__nvcc_plugin_block_const_cmp4": 1}
-    gone = ["__tsan_read4", "__sanitizer_cov_trace_pc", "__sanitizer_cov_trace_const_cmp4"]
-    assert before - after == Counter(gone)
+    assert after - before == {"__nvcc_plugin_block_const_cmp4": 1, "__nvcc_plugin_block_write4": 1}
+    assert before - after == {
+        "__tsan_read4": 1,
+        "__tsan_write4": 1,
+        "__sanitizer_cov_trace_pc": 2,
+        "__sanitizer_cov_trace_const_cmp4": 1,
+    }

@@ -11,6 +11,7 @@
 #endif
 
 #include "engine/block.h"
+#include "state.h"
 
 namespace nvcc_plugin::checks {
 
@@ -21,8 +22,6 @@ namespace {
 struct Image {
   Image();
 
-  uintptr_t load_offset = 0;
-  bool has_unwind_table = false;
   engine::Span code;
   engine::Span relocated_constants;
   Vector<engine::Span> constants;
@@ -32,7 +31,7 @@ struct Image {
 
 constexpr size_t kMostThreadLocalBytes = 256 << 10;
 
-Image::Image() : load_offset(_dyld_get_image_vmaddr_slide(0)) {
+Image::Image() {
   for (uint32_t index = 0; index < _dyld_image_count(); ++index) {
     const auto* header = reinterpret_cast<const mach_header_64*>(_dyld_get_image_header(index));
     for (const char* name : {"__TEXT", "__DATA_CONST", index ? "__DATA" : ""}) {
@@ -41,7 +40,6 @@ Image::Image() : load_offset(_dyld_get_image_vmaddr_slide(0)) {
       if (start) constants.push_back({reinterpret_cast<char*>(start), size});
     }
   }
-  has_unwind_table = true;
   code = constants.front();
   unsigned long size = 0;
   getsegmentdata(reinterpret_cast<const mach_header_64*>(_dyld_get_image_header(0)), "__DATA",
@@ -56,12 +54,10 @@ Image::Image() {
       [](dl_phdr_info* file, size_t, void* opaque) {
         Image& image = *static_cast<Image*>(opaque);
         const bool is_program = !image.code.start;
-        if (is_program) image.load_offset = file->dlpi_addr;
         for (auto* part = file->dlpi_phdr; part != file->dlpi_phdr + file->dlpi_phnum; ++part) {
           const engine::Span span = {reinterpret_cast<char*>(file->dlpi_addr + part->p_vaddr),
                                      part->p_memsz};
           const bool is_loaded = part->p_type == PT_LOAD;
-          if (is_program && part->p_type == PT_GNU_EH_FRAME) image.has_unwind_table = true;
           if (is_program && part->p_type == PT_TLS) thread_local_bytes = part->p_memsz;
           if (is_program && is_loaded && part->p_flags & PF_X) image.code = span;
           if (is_program && part->p_type == PT_GNU_RELRO) image.relocated_constants = span;
@@ -89,10 +85,8 @@ __attribute__((constructor(102))) void read_image() {
 
 uintptr_t address_in_file(uintptr_t code) {
   const Image& image = engine::singleton<Image>();
-  return image.code.contains(reinterpret_cast<void*>(code)) ? code - image.load_offset : 0;
+  return image.code.contains(reinterpret_cast<void*>(code)) ? events::address_in_program(code) : 0;
 }
-
-bool can_unwind() { return engine::singleton<Image>().has_unwind_table; }
 
 bool is_constant_data(const void* address) {
   for (const engine::Span& span : engine::singleton<Image>().constants) {

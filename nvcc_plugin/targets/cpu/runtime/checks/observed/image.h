@@ -10,9 +10,6 @@ namespace nvcc_plugin::checks {
 // What the debug information calls this address of the program's code, or 0.
 uintptr_t address_in_file(uintptr_t code);
 
-// False in some statically linked programs, where walking the stack would abort.
-bool can_unwind();
-
 // Whether `address` is in a constant of the program, or anywhere in a library.
 bool is_constant_data(const void* address);
 

@@ -7,6 +7,7 @@
 #include "engine/block.h"
 #include "engine/worker_state.h"
 #include "image.h"
+#include "state.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -72,7 +73,7 @@ __attribute__((noinline)) Site site_of(uintptr_t code) {
 Site site_of_host_code(uintptr_t code) { return look_up(code, 0); }
 
 Site site_of_host_call() {
-  if (!can_unwind()) return 0;
+  if (!events::can_unwind()) return 0;
   struct Trace {
     uintptr_t codes[kHostFramesKept];
     unsigned count = 0;

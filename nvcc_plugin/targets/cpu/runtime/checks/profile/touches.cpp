@@ -12,7 +12,7 @@ constexpr size_t kMostFlatCells = 2048;
 constexpr size_t kCellsInRecord = 256;
 
 // A cell of the picture is its first thread's number, with these in the low bits.
-enum Mark : long long { kUntouched = -1, kPartly = 1, kSeveral = 2, kMarkBits = 2 };
+enum Flag : long long { kUntouched = -1, kPartly = 1, kSeveral = 2, kFlagBits = 2 };
 
 // Counts rising numbers, and keeps their first runs as pairs of a start and an end.
 class Ranges {
@@ -39,10 +39,10 @@ class Ranges {
   long long bounds_[2 * kRangesKept] = {};
 };
 
-Ranges unmarked(const std::vector<char>& marks) {
+Ranges those_unused(const std::vector<char>& is_used) {
   Ranges ranges;
-  for (size_t index = 0; index < marks.size(); ++index) {
-    if (!marks[index]) ranges.add(index, 1);
+  for (size_t index = 0; index < is_used.size(); ++index) {
+    if (!is_used[index]) ranges.add(index, 1);
   }
   return ranges;
 }
@@ -143,25 +143,25 @@ void Touches::write_summary(events::Record record, View view) const {
   untouched.write(record, "untouched");
   several.write(record, "several");
   atomic.write(record, "atomic");
-  unmarked(is_row_touched).write(record, "untouched_rows");
-  unmarked(is_column_touched).write(record, "untouched_columns");
+  those_unused(is_row_touched).write(record, "untouched_rows");
+  those_unused(is_column_touched).write(record, "untouched_columns");
   const long long first = view.first;
   const long long outside[] = {outside_.count, outside_.lowest - first, outside_.highest - first};
   record.integers("outside", outside, 3).integer("accesses", accesses_ + run_.size).write();
 }
 
 long long Touches::cell(View view, size_t row, size_t column, size_t height, size_t width) const {
-  long long owner = kUntouched, marks = 0;
+  long long owner = kUntouched, flags = 0;
   for (size_t y = row; y < std::min(row + height, view.rows); ++y) {
     for (size_t x = column, end = std::min(column + width, view.columns); x < end;) {
       const auto [touch, size] = stretch_at(view.first + y * view.columns + x, end - x);
       x += size;
-      if (!touch.parts) marks |= kPartly;
-      if (touch.is_shared && touch.is_plain) marks |= kSeveral;
+      if (!touch.parts) flags |= kPartly;
+      if (touch.is_shared && touch.is_plain) flags |= kSeveral;
       if (touch.parts && owner == kUntouched) owner = 1024LL * touch.block + touch.thread;
     }
   }
-  return owner == kUntouched ? owner : owner << kMarkBits | marks;
+  return owner == kUntouched ? owner : owner << kFlagBits | flags;
 }
 
 void Touches::write_picture(const events::Record& record, View view) const {

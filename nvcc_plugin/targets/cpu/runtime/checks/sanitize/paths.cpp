@@ -49,6 +49,7 @@ __attribute__((noinline)) void show_comparison(Value first, Value second, uint32
 
 template <bool IsFirstConstant, class Value>
 NVCC_PLUGIN_ALWAYS_INLINE void compare(Value first, Value second) {
+  if (is_rare(!engine::block_observer)) return;
   Path& path = state_of<Path>();
   const uint32_t outcomes = path.outcomes;
   path.outcomes = outcomes * 33 + outcome_of(first, second) + 1;
@@ -65,16 +66,24 @@ __attribute__((flatten)) void on_basic_block(uintptr_t code) {
   state_of<Path>().branches += code * code;
 }
 
-// targets/cpu/callbacks.py puts the second function in.
-#define NVCC_PLUGIN_COMPARISON(name, Value, is_first_constant)                                     \
-  extern "C" void __sanitizer_cov_trace_##name(Value first, Value second) {                        \
-    if (!is_rare(!engine::block_observer)) compare<is_first_constant>(first, second);              \
-  }                                                                                                \
-  extern "C" __attribute__((flatten)) void __nvcc_plugin_block_##name(Value first, Value second) { \
-    if (is_rare(!engine::block_observer)) return;                                                  \
-    on_basic_block(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));                      \
-    compare<is_first_constant>(first, second);                                                     \
+// targets/cpu/callbacks.py puts each __nvcc_plugin_block_ function in for two callbacks.
+#define NVCC_PLUGIN_AFTER_BLOCK(Result, name, parameters, call)                      \
+  extern "C" __attribute__((flatten)) Result __nvcc_plugin_block_##name parameters { \
+    const auto code = reinterpret_cast<uintptr_t>(__builtin_return_address(0));      \
+    if (!is_rare(!engine::block_observer)) on_basic_block(code);                     \
+    return call;                                                                     \
   }
+
+NVCC_PLUGIN_AFTER_BLOCK(void, read4, (const char* at), (on_plain_access<4, false>(at, code)))
+NVCC_PLUGIN_AFTER_BLOCK(void, write4, (const char* at), (on_plain_access<4, true>(at, code)))
+NVCC_PLUGIN_AFTER_BLOCK(const void*, next_observed_thread, (), engine::next_observed_thread())
+
+#define NVCC_PLUGIN_COMPARISON(name, Value, is_first_constant)              \
+  extern "C" void __sanitizer_cov_trace_##name(Value first, Value second) { \
+    compare<is_first_constant>(first, second);                              \
+  }                                                                         \
+  NVCC_PLUGIN_AFTER_BLOCK(void, name, (Value first, Value second),          \
+                          compare<is_first_constant>(first, second))
 
 #define NVCC_PLUGIN_COMPARISONS(size, Value)      \
   NVCC_PLUGIN_COMPARISON(cmp##size, Value, false) \

@@ -24,7 +24,7 @@ struct Lane {
   bool is_in_doubt;
   Path doubtful_path;
 
-  bool is_spoilt;
+  bool is_tainted;
   unsigned absent_lane;
 };
 
@@ -41,8 +41,8 @@ void judge_last_step(Lane* warp, unsigned lanes) {
       lane.doubtful_path = lane.path;
       continue;
     }
-    lane.is_spoilt |= lane.got_undefined && lane.path == usual->path;
-    lane.is_spoilt |= std::exchange(lane.is_in_doubt, false) && lane.doubtful_path == usual->path;
+    lane.is_tainted |= lane.got_undefined && lane.path == usual->path;
+    lane.is_tainted |= std::exchange(lane.is_in_doubt, false) && lane.doubtful_path == usual->path;
   }
 }
 
@@ -70,18 +70,18 @@ void ShuffleCheck::warp_synchronized(unsigned warp_index, unsigned lanes) {
   bool is_absent_broadcast = lanes != 1U << first;
   for (unsigned rest = lanes; rest; rest &= rest - 1) {
     Lane& lane = warp[engine::first_lane(rest)];
-    if (!goes_on) lane.is_spoilt = lane.is_in_doubt = false;
+    if (!goes_on) lane.is_tainted = lane.is_in_doubt = false;
     const bool is_absent = !(lanes >> lane.source & 1);
-    lane.got_undefined = is_absent || (goes_on && warp[lane.source].is_spoilt);
-    if (lane.got_undefined && !lane.is_spoilt) {
+    lane.got_undefined = is_absent || (goes_on && warp[lane.source].is_tainted);
+    if (lane.got_undefined && !lane.is_tainted) {
       lane.absent_lane = is_absent ? lane.source : warp[lane.source].absent_lane;
     }
     lane.is_shuffling = false;
     lane.distance = distance;
     is_absent_broadcast &= is_absent && lane.source == leader.source;
   }
-  const bool reads_spoilt = warp[first].got_undefined && lanes >> leader.source & 1;
-  if (is_absent_broadcast || reads_spoilt || warp[first].is_spoilt) {
+  const bool reads_tainted = warp[first].got_undefined && lanes >> leader.source & 1;
+  if (is_absent_broadcast || reads_tainted || warp[first].is_tainted) {
     report(warp_index * kLanes + first, leader.site, warp[first].absent_lane);
     warp[first].distance = 0;
   }

@@ -1,7 +1,7 @@
 // Finds a warp's reduction or broadcast whose result comes from lanes that took no part.
 //
 // Reading an absent lane is harmless if the value is dropped, and correct reductions do so all the
-// time. So a lane counts as spoilt only if it goes on by the same branches and comparisons as one
+// time. So a lane counts as tainted only if it goes on by the same branches and comparisons as one
 // that read a real value, and only the first lane, which gets a reduction's result, is reported.
 #pragma once
 

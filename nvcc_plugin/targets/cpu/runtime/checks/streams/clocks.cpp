@@ -68,7 +68,9 @@ NVCC_PLUGIN_CLOCK(clock_t, clock, (), clock())
 NVCC_PLUGIN_CLOCK(int, clock_gettime, (clockid_t id, timespec* time), clock_gettime(id, time))
 NVCC_PLUGIN_CLOCK(int, gettimeofday, (timeval * time, struct timezone* zone),
                   gettimeofday(time, zone))
-NVCC_PLUGIN_CLOCK(long long, steady_clock, (), ticks_of<std::chrono::steady_clock>())
-NVCC_PLUGIN_CLOCK(long long, system_clock, (), ticks_of<std::chrono::system_clock>())
+NVCC_PLUGIN_CLOCK(long long, _ZNSt6chrono3_V212steady_clock3nowEv, (),
+                  ticks_of<std::chrono::steady_clock>())
+NVCC_PLUGIN_CLOCK(long long, _ZNSt6chrono3_V212system_clock3nowEv, (),
+                  ticks_of<std::chrono::system_clock>())
 
 }  // namespace nvcc_plugin::checks::clocks
