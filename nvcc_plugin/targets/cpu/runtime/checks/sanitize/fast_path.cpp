@@ -38,6 +38,7 @@ struct alignas(128) Place {
 
   Tracked* memory;
   Place* next_in_use;
+  uintptr_t former_code;
 };
 
 static_assert(sizeof(Place) == 128);
@@ -48,6 +49,11 @@ constexpr unsigned kPlacesKept = 2048;
 struct Places {
   Place at[kPlacesKept];
   Place* first_in_use;
+
+  // Those that were last forgotten, and when.
+  Place* first_forgotten;
+  Time forgotten_at;
+  unsigned blind_spots_then;  // As their block began.
 };
 
 NVCC_PLUGIN_PER_WORKER Places* places;
@@ -210,6 +216,15 @@ bool check_word(const char* address, Place& place) {
 void begin_block() {
   engine::worker_state(places);
   next_slow_access = 0;
+  // With nothing in between, what the last block learnt still holds, but for shared memory.
+  const bool has_seen_all = std::exchange(places->blind_spots_then, blind_spots()) == blind_spots();
+  if (order::times.now != places->forgotten_at + 1 || !has_seen_all) return;
+  for (Place* next = places->first_forgotten; next;) {
+    Place& place = *std::exchange(next, next->next_in_use);
+    if (place.memory && place.memory->is_shared) continue;
+    place.code = place.former_code;
+    place.next_in_use = std::exchange(places->first_in_use, &place);
+  }
 }
 
 Tracked* last_array(uintptr_t code) {
@@ -283,10 +298,11 @@ bool check_atomic(const Tracked& memory, const Access& access, Manner manner) {
 }
 
 void forget_places() {
-  for (Place* place = std::exchange(places->first_in_use, nullptr); place;
-       place = place->next_in_use) {
+  places->first_forgotten = std::exchange(places->first_in_use, nullptr);
+  places->forgotten_at = order::times.now;
+  for (Place* place = places->first_forgotten; place; place = place->next_in_use) {
     end_run(*place);
-    place->code = 0;
+    place->former_code = std::exchange(place->code, 0);
   }
 }
 

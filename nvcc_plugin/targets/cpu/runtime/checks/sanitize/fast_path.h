@@ -15,7 +15,7 @@ inline long long next_slow_access;
 
 void begin_block();
 
-// The array that this place used last in the running block, or null.
+// The array that this place used last, or null.
 Tracked* last_array(uintptr_t code);
 void note_array(uintptr_t code, Tracked& memory);
 
