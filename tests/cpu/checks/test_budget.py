@@ -143,6 +143,8 @@ __global__ void work(int way, const int* in, int* out) {
   if (way == 4) {
     while (atomicCAS(&lock, 0, 1) != 0) continue;
     __threadfence();
+    ++*(volatile int*)out;
+    __threadfence();
     atomicExch(&lock, 0);
   }
 }
