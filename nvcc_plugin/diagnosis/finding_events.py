@@ -78,5 +78,5 @@ class Interrupted(Event):
 
     kernel: str
     block: list[int]
-    thread: list[int]
+    thread: NotRequired[list[int]]
     callers: Site

@@ -69,12 +69,17 @@ def notices_of(run: Run, subject: Subject) -> list[str]:
     return _of_each_process(run, lambda events: _notices(events, subject))
 
 
+def _thread_of(event: Fault | Interrupted) -> str:
+    """Where many threads run as one, only their block is known."""
+    thread = f", thread {tuple(event['thread'])}" if "thread" in event else ""
+    return f"block {tuple(event['block'])}{thread}"
+
+
 def _whereabouts(event: Interrupted, subject: Subject) -> str:
     place = _place_of(event["callers"], subject)
     loop = loop_around(place, subject.project.folder) if place else None
     where = f" in the loop at {loop.place}" if loop else f" at {place}" if place else ""
-    thread = f"block {tuple(event['block'])}, thread {tuple(event['thread'])}"
-    summary = f"Kernel `{event['kernel']}` was still running{where}, in {thread}."
+    summary = f"Kernel `{event['kernel']}` was still running{where}, in {_thread_of(event)}."
     return "\n".join([summary, *_quoted(loop.place if loop else place)])
 
 
@@ -206,7 +211,7 @@ def _fault(event: Fault, suspects: list[str | None], subject: Subject) -> list[s
     else:
         place = _place_of(event.get("callers", ()), subject)
     where = f" at {place}" if place else ""
-    if "block" in event and "thread" in event:
-        where += f" in block {tuple(event['block'])}, thread {tuple(event['thread'])}"
+    if "block" in event:
+        where += f" in {_thread_of(event)}"
     blamed = [event["kernel"]] if "kernel" in event else suspects
     return [faulted(_status(event), blamed, where), *_quoted(place)]

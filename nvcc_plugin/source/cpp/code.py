@@ -145,6 +145,11 @@ class Code:
         """Fails the build at the declaration or statement that begins here."""
         self.insert_before(index, f'static_assert(false, "{reason}"); ')
 
+    def edited(self, index: int, instead: str | None = None) -> str:
+        """One token with what was put around it, and perhaps with other text in its own place."""
+        own = instead or self._edited[index]
+        return self._before.get(index, "") + own + self._after.get(index, "")
+
     def render(self, span: range | None = None) -> str:
         """The edited text: all of it, or from the first token of `span` to its last."""
         parts = []

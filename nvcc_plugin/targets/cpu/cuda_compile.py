@@ -95,6 +95,7 @@ def _style(unit: Unit, text: str) -> Style:
         host_attribute,
         unoptimized,
         unrolls=unrolls,
+        has_gangs=settings.has_gangs,
         is_twin=unit.is_twin,
         watches_host=keeps_level or (settings.purpose == "sanitize" and not unit.is_twin),
         watches_locals=settings.purpose == "sanitize",
@@ -112,7 +113,14 @@ def _compile(unit: Unit, text: str, style: Style, prelude: Prelude, allowances: 
         flags += ["-Qunused-arguments", "-Wno-parentheses-equality", "-Wno-unused-value"]
         if language := [each for each in flags if each in (_INSTRUMENTED, *allowances)]:
             prelude = prelude_for(unit, language)
-    return unit.run_compiler([*flags, *prelude.compiler_flags, "-c", str(path), *unit.output_flags])
+    flags += [*prelude.compiler_flags, "-c", str(path), *unit.output_flags]
+    try:
+        return unit.run_compiler(flags)
+    except CompilerError:
+        if not rewritten.has_gangs:
+            raise
+    # Either the mistake is the user's, and must be told once, or a type was not what it seemed.
+    return _compile(unit, text, replace(style, has_gangs=False), prelude, allowances)
 
 
 def _only_narrows_pointers_on_device(log: str, preprocessed: str) -> bool:

@@ -66,6 +66,12 @@ class Settings:
         return self.purpose == "run" and not self.is_for_debugger and not self.texts
 
     @property
+    def has_gangs(self) -> bool:
+        """Whether blocks that are not checked may run as rewrite/gangs/ has them."""
+        is_declined = "NVCC_PLUGIN_NO_GANGS" in self.flags.values("-D")
+        return self.purpose == "run" and not self.is_for_debugger and not is_declined
+
+    @property
     def makes_plain_elf(self) -> bool:
         """Whether twin.py can edit the objects."""
         return not self.is_apple and not any(word.startswith("-flto") for word in self.passed_on)
@@ -121,6 +127,8 @@ class Settings:
         flags += [*self.macros(for_system=True), *self.observer_flags]
         if self._fuses_multiply_add:
             flags.append("-mfma")
+        if self.has_gangs:
+            flags += self._vectorising_flags
         if self.flags.last("-fmad") == "false":
             flags.append("-ffp-contract=off")
         if self.compiler.is_clang:
@@ -210,6 +218,15 @@ class Settings:
         return ["-mindirect-branch=thunk-extern", "-mindirect-branch-register"]
 
     @property
+    def _vectorising_flags(self) -> list[str]:
+        """None of them changes a value. A GPU has no floating-point traps."""
+        if self.compiler.is_clang:
+            return []
+        flags = ["-ftree-loop-vectorize", "-fvect-cost-model=dynamic", "-fno-trapping-math"]
+        is_wide = self._fuses_multiply_add and "avx2" in _processor_features()
+        return [*flags, "-mavx2"] if is_wide else flags
+
+    @property
     def _compiler_major(self) -> int:
         return int(self.compiler.version.split(".")[0])
 
@@ -233,7 +250,7 @@ class Settings:
         """A GPU rounds `a * b + c` once. GCC does so too where it optimises and is allowed to."""
         is_eligible = self.purpose != "profile"
         is_gcc_on_x86 = not self.compiler.is_clang and self.compiler.machine.startswith("x86_64")
-        return is_eligible and is_gcc_on_x86 and _processor_has_fma()
+        return is_eligible and is_gcc_on_x86 and "fma" in _processor_features()
 
     def run_compiler(self, arguments: list[str], folder: Path | None = None) -> process.Completed:
         """Raises `CompilerError` if it fails."""
@@ -254,9 +271,9 @@ def _environment() -> dict[str, str]:
 
 
 @cache
-def _processor_has_fma() -> bool:
+def _processor_features() -> list[str]:
     try:
         with Path("/proc/cpuinfo").open() as facts:
-            return "fma" in next((line.split() for line in facts if line.startswith("flags")), [])
+            return next((line.split() for line in facts if line.startswith("flags")), [])
     except OSError:
-        return False
+        return []

@@ -87,7 +87,7 @@ void faulted(const Error& error, const Fault& fault) {
   if (fault.instruction) {
     const long long address = address_in_program(fault.instruction);
     record.integers("callers", &address, 1);
-  } else if (fault.thread) {
+  } else if (fault.block) {
     add_callers(record, "callers");
   }
   record.error(error)

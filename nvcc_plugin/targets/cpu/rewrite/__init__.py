@@ -16,6 +16,7 @@ from nvcc_plugin.targets.cpu.rewrite.builtins import (
     pass_sizes_as_dim3,
     spell_out_qualifiers,
 )
+from nvcc_plugin.targets.cpu.rewrite.gangs import gang_versions
 from nvcc_plugin.targets.cpu.rewrite.host_code import hide_symbols
 from nvcc_plugin.targets.cpu.rewrite.kernels import refuse_lost_kernels, rewrite_kernel
 from nvcc_plugin.targets.cpu.rewrite.launches import rewrite_launches
@@ -69,6 +70,8 @@ class Style:
     watches_host: bool = False
     """Whether host code is instrumented too."""
     watches_locals: bool = False
+    has_gangs: bool = False
+    """Whether kernels get a gang version where they are fit for one."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ class Rewritten:
     text: str
     needs_lockstep: bool
     """Whether device code may use `volatile`, and so count on a warp's lanes moving together."""
+    has_gangs: bool
 
 
 def rewrite(preprocessed: str, style: Style) -> Rewritten:
@@ -98,6 +102,8 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
     order_vector_elements(code, outline)
     pass_sizes_as_dim3(code, outline)
     shared = rewrite_shared(code, outline)
+    unmarked = [each for each in outline.functions if each.space == "kernel" and each not in marked]
+    gangs = gang_versions(code, outline, unmarked, unrolls=style.unrolls) if style.has_gangs else {}
     count_shared(code, outline, shared)
     redirect_library(code, outline, is_observed=style.is_observed)
     redirect_new(code, outline)
@@ -112,12 +118,14 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
         style = replace(style, host_attribute=f"{style.host_attribute} {_UNINSTRUMENTED}")
     for function in outline.functions:
         if function.space == "kernel":
-            rewrite_kernel(code, function, uses_volatile=function in in_step)
+            rewrite_kernel(
+                code, function, gangs.get(function, ""), uses_volatile=function in in_step
+            )
         elif attribute := _attribute_for(code, function, style, function in (out_of_step or ())):
             code.insert_before(_specifiers_start(code, function), f"{attribute} ")
         if style.unrolls and function in on_device and function not in marked:
             unroll_loops(code, function)
-    return Rewritten(_without_nvccs_pragmas(code.render()), uses_volatile)
+    return Rewritten(_without_nvccs_pragmas(code.render()), uses_volatile, bool(gangs))
 
 
 def device_lines(preprocessed: str) -> set[Location]:

@@ -48,10 +48,12 @@ class _Parameter:
         return f"__builtin_addressof({self.name})" if self.is_reference else self.name + self.pack
 
 
-def rewrite_kernel(code: Code, kernel: Function, *, uses_volatile: bool) -> None:
+def rewrite_kernel(code: Code, kernel: Function, gang_version: str, *, uses_volatile: bool) -> None:
     found = _parameters(code, kernel)
     parameters = [each for each in found if each]
     facts = _launch_bounds(code, kernel)
+    if gang_version:
+        facts += f"__kernel.gangs = {ENGINE}Gangs<{TAG}>::kVersion; "
     if all(found) and (name := _own_name(code, kernel, parameters)):
         types = ", ".join(each.type for each in parameters)
         pointer = f"static_cast<{ENGINE}KernelPointer<{types}>>({name})"
@@ -62,7 +64,8 @@ def rewrite_kernel(code: Code, kernel: Function, *, uses_volatile: bool) -> None
     names = "".join(f"{each.name}{each.pack}{'&' * each.is_reference} " for each in parameters)
     code.insert_before(
         kernel.body[0],
-        f"{{ struct {TAG} {{ static void describe([[maybe_unused]] {ENGINE}Kernel& __kernel) "
+        f"{{ struct {TAG} {{ {gang_version}"
+        f"static void describe([[maybe_unused]] {ENGINE}Kernel& __kernel) "
         f'{{ {facts}}} static const char* parameter_names() {{ return "{names}"; }} }}; '
         f"{ENGINE}run_kernel<{TAG}, {int(uses_volatile)}>("
         f"[=]({', '.join(each.in_lambda for each in parameters)}) "

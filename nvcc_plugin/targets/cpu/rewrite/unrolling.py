@@ -13,12 +13,17 @@ _NOT_IN_CONDITION = ("(", "&", "|", "?", ",", "{", "and", "or", "not", "bitand",
 
 
 def unroll_loops(code: Code, function: Function) -> None:
-    """Only innermost loops are unrolled: with no known count, nested ones would multiply."""
     for loop in code.find_in(function.body, "for"):
-        pragma = _PRAGMA.search(code.text, code.tokens[loop - 1].end, code.tokens[loop].start)
-        if pragma and _is_simple(code, loop, function):
-            copies = min(int(pragma[1] or _MOST_COPIES), _MOST_COPIES)
-            code.insert_before(loop, f"\n#pragma GCC unroll {copies}\n")
+        if pragma := unrolling_pragma(code, loop, function):
+            code.insert_before(loop, pragma)
+
+
+def unrolling_pragma(code: Code, loop: int, function: Function) -> str:
+    """Only innermost loops are unrolled: with no known count, nested ones would multiply."""
+    pragma = _PRAGMA.search(code.text, code.tokens[loop - 1].end, code.tokens[loop].start)
+    if not pragma or not _is_simple(code, loop, function):
+        return ""
+    return f"\n#pragma GCC unroll {min(int(pragma[1] or _MOST_COPIES), _MOST_COPIES)}\n"
 
 
 def _is_simple(code: Code, loop: int, function: Function) -> bool:

@@ -81,6 +81,7 @@ void Block::work_on(Grid& grid) {
   thread_count_ = blockDim.x * blockDim.y * blockDim.z;
   warp_count_ = (thread_count_ + kLanes - 1) / kLanes;
   shared.begin_launch(grid.kernel, grid.configuration.dynamic_shared_bytes);
+  gangs_fit_ = GangRing::fits(grid);
   current_block = this;
   switch (sigsetjmp(exit_, 0)) {
     case kEntered:
@@ -123,6 +124,16 @@ void Block::run(unsigned long long turn) {
   run_row_ = observed ? observed : grid_->invocation.run_row;
   if (observed) (block_observer = observer)->block_began();
   running_kernel = true;
+  runs_gangs_ = gangs_fit_ && !observed;
+  if (runs_gangs_) {
+    gangs.run(grid_->kernel.gangs, stacks_);
+  } else {
+    run_threads(turn);
+  }
+  end_block();
+}
+
+void Block::run_threads(unsigned long long turn) {
   if (warp_count_ > 1 && grid_->shuffle().covers_warps(turn)) {
     start_in_order(grid_->shuffle().warps_at(turn, warp_count_));
     run_row_();
@@ -133,7 +144,6 @@ void Block::run(unsigned long long turn) {
       run_row_();
     }
   }
-  end_block();
 }
 
 void Block::end_block() {
@@ -166,6 +176,11 @@ void Block::start_in_order(const Vector<unsigned>& warps) {
 
 // The running thread keeps the home stack. Those before it have ended, if they have run.
 void Block::start_fibers(bool has_run_earlier) {
+  if (runs_gangs_) {
+    raise_fault(Status::launch_failure,
+                "It waits in a function that the CPU target could not see. Build it with "
+                "-DNVCC_PLUGIN_NO_GANGS, and please report this.");
+  }
   if (!stacks_.reserve(thread_count_)) {
     raise_fault(Status::launch_out_of_resources, "The system has no room for the threads' stacks.");
   }

@@ -11,6 +11,7 @@
 #include <setjmp.h>
 
 #include "containers/vector.h"
+#include "gangs.h"
 #include "path.h"
 #include "shared_memory.h"
 #include "stacks.h"
@@ -112,6 +113,10 @@ class Block {
   // The same for the running thread alone, which must keep all its state above `frame`.
   uint64_t fingerprint_of_thread(const void* frame) const;
 
+  // Null in a gang, where no one thread runs.
+  const unsigned* running_thread() const { return runs_gangs_ ? nullptr : &threadIdx.x; }
+
+  GangRing gangs;
   SharedMemory shared;
   unsigned barriers_passed = 0;
   unsigned agreeing = 0;
@@ -121,6 +126,7 @@ class Block {
  private:
   [[noreturn]] void run_blocks();
   void run(unsigned long long turn);
+  void run_threads(unsigned long long turn);
   void end_block();
   void start_fibers(bool has_run_earlier = true);
   void start_in_order(const Vector<unsigned>& warps);
@@ -147,6 +153,8 @@ class Block {
   unsigned poller_ = 0;
   unsigned polls_by_poller_ = 0;
   unsigned polls_ = 0;
+  bool gangs_fit_ = false;
+  bool runs_gangs_ = false;
   bool was_polling_ = false;
   dim3 numbered_for_ = {0, 0, 0};
   // Not the caller's, whose frames the overrun of a local array would reach.

@@ -30,7 +30,7 @@ events::Fault fault_of_this_thread(const char* detail) {
   fault.kernel = current_block->grid().kernel.name;
   fault.detail = detail;
   fault.block = &blockIdx.x;
-  fault.thread = &threadIdx.x;
+  fault.thread = current_block->running_thread();
   return fault;
 }
 

@@ -36,7 +36,8 @@ Grid::Grid(Kernel& launched, const LaunchConfiguration& shape, const SavedInvoca
       resident_limit_(device().multiprocessors *
                       resident_blocks(launched, volume(shape.block), shape.dynamic_shared_bytes)) {
   // Blocks that fit on the device together may wait for each other, so each needs its own worker.
-  if (block_count > resident_limit_ && !shuffle_) {
+  // A kernel with a gang version never does.
+  if ((block_count > resident_limit_ || kernel.gangs.run) && !shuffle_) {
     const auto share = block_count / (core_count() * kChunksPerCore);
     chunk_ = share > kLargestChunk ? kLargestChunk : share > 0 ? share : 1;
   }

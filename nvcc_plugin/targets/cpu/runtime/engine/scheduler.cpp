@@ -217,6 +217,7 @@ __attribute__((noinline)) void Block::step(uintptr_t code) {
 }
 
 void Block::poll() {
+  if (runs_gangs_) return;  // No loop of theirs can depend on what an atomic function returns.
   grid_->note_polling();
   if (block_observer) block_observer->polled();
   const unsigned rank = thread_rank();

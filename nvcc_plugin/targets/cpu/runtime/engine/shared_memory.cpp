@@ -1,5 +1,6 @@
 #include "shared_memory.h"
 
+#include <nvcc_plugin/engine/atomic.h>
 #include <nvcc_plugin/engine/library.h>
 #include <nvcc_plugin/engine/variables.h>
 #include <stdio.h>
@@ -12,11 +13,12 @@
 namespace nvcc_plugin::engine {
 namespace {
 
-constexpr size_t kSharedSpanBytes = 64 << 20;
 constexpr size_t kDynamicSharedBytes = 256 << 10;  // More than any GPU allows.
 constexpr size_t kSharedAlignment = 256;
 
 }  // namespace
+
+__thread size_t shared_span_start;
 
 SharedMemory::SharedMemory()
     : span_{map_pages(kSharedSpanBytes, PROT_NONE), kSharedSpanBytes},
@@ -25,6 +27,7 @@ SharedMemory::SharedMemory()
     perror("nvcc-plugin could not reserve shared memory");
     abort();
   }
+  shared_span_start = reinterpret_cast<size_t>(span_.start);
   used_ = 2 * kPageBytes;
   reserve(nullptr, kDynamicSharedBytes, kSharedAlignment, {});
 }

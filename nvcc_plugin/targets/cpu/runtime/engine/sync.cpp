@@ -55,8 +55,4 @@ void system_fence() {
   fence();
 }
 
-bool is_shared_address(const void* address) {
-  return on_device() && current_block->shared.span().contains(address);
-}
-
 }  // namespace nvcc_plugin::engine

@@ -26,7 +26,7 @@ void on_termination(int) {
   if (current_block) {
     events::Record record("interrupted");
     record.text("kernel", current_block->grid().kernel.name);
-    record.triple("block", &blockIdx.x).triple("thread", &threadIdx.x);
+    record.triple("block", &blockIdx.x).triple("thread", current_block->running_thread());
     events::add_callers(record, "callers").write();
   } else if (pass_to_thread_at_work()) {
     return;

@@ -28,19 +28,25 @@ NVCC_PLUGIN_ALWAYS_INLINE Value shuffle(unsigned mask, Value value, unsigned sou
 }
 
 // The lane that each kind of shuffle reads, in a warp cut into segments of `width` lanes.
-inline unsigned indexed_lane(unsigned index, unsigned width) {
-  return (engine::lane() & -width) | (index & (width - 1) & 31);
+inline unsigned indexed_lane(unsigned lane, unsigned index, unsigned width = 32) {
+  return (lane & -width) | (index & (width - 1) & 31);
 }
 
-inline unsigned lower_lane(unsigned delta, unsigned width) {
-  const unsigned lane = engine::lane();
+inline unsigned lower_lane(unsigned lane, unsigned delta, unsigned width = 32) {
   return (delta & 31) <= (lane & (width - 1)) ? lane - (delta & 31) : lane;
 }
 
 // A lane may read from an earlier segment, but never from a later one.
-inline unsigned unless_past_segment(unsigned source, unsigned width) {
-  const unsigned lane = engine::lane();
+inline unsigned unless_past_segment(unsigned lane, unsigned source, unsigned width) {
   return source <= ((lane | (width - 1)) & 31) ? source : lane;
+}
+
+inline unsigned higher_lane(unsigned lane, unsigned delta, unsigned width = 32) {
+  return unless_past_segment(lane, lane + (delta & 31), width);
+}
+
+inline unsigned flipped_lane(unsigned lane, unsigned bits, unsigned width = 32) {
+  return unless_past_segment(lane, lane ^ (bits & 31), width);
 }
 
 inline unsigned lanes_holding(const engine::Exchange& all, unsigned long long word) {
@@ -84,16 +90,15 @@ NVCC_PLUGIN_BUILTIN int __uni_sync(unsigned mask, int predicate) {
 
 #define NVCC_PLUGIN_SHUFFLE(name, Type, Operand, source)                                      \
   NVCC_PLUGIN_BUILTIN Type name(unsigned mask, Type value, Operand operand, int width = 32) { \
-    return nvcc_plugin::api::shuffle(mask, value, nvcc_plugin::api::source);                  \
+    return nvcc_plugin::api::shuffle(                                                         \
+        mask, value, nvcc_plugin::api::source(nvcc_plugin::engine::lane(), operand, width));  \
   }
 
-#define NVCC_PLUGIN_SHUFFLES(Type)                                                              \
-  NVCC_PLUGIN_SHUFFLE(__shfl_sync, Type, int, indexed_lane(operand, width))                     \
-  NVCC_PLUGIN_SHUFFLE(__shfl_up_sync, Type, unsigned, lower_lane(operand, width))               \
-  NVCC_PLUGIN_SHUFFLE(__shfl_down_sync, Type, unsigned,                                         \
-                      unless_past_segment(nvcc_plugin::engine::lane() + (operand & 31), width)) \
-  NVCC_PLUGIN_SHUFFLE(__shfl_xor_sync, Type, int,                                               \
-                      unless_past_segment(nvcc_plugin::engine::lane() ^ (operand & 31), width))
+#define NVCC_PLUGIN_SHUFFLES(Type)                                   \
+  NVCC_PLUGIN_SHUFFLE(__shfl_sync, Type, int, indexed_lane)          \
+  NVCC_PLUGIN_SHUFFLE(__shfl_up_sync, Type, unsigned, lower_lane)    \
+  NVCC_PLUGIN_SHUFFLE(__shfl_down_sync, Type, unsigned, higher_lane) \
+  NVCC_PLUGIN_SHUFFLE(__shfl_xor_sync, Type, int, flipped_lane)
 
 #define NVCC_PLUGIN_EXCHANGES(Type)                                                        \
   NVCC_PLUGIN_SHUFFLES(Type)                                                               \

@@ -16,7 +16,14 @@ enum class AtomicKind {
 
 void observe_atomic(const void* address, size_t size, AtomicKind kind);
 
-bool is_shared_address(const void* address);
+constexpr size_t kSharedSpanBytes = 64 << 20;
+
+// Where this OS thread's blocks have their shared memory.
+extern NVCC_PLUGIN_PER_WORKER size_t shared_span_start;
+
+inline bool is_shared_address(const void* address) {
+  return on_device() && reinterpret_cast<size_t>(address) - shared_span_start < kSharedSpanBytes;
+}
 
 // Replaces `*address` with `update(old)` and returns `old`. T has 1, 2, 4 or 8 bytes.
 template <class T, class Update>
@@ -34,6 +41,12 @@ inline T atomic_update(T* address, AtomicKind kind, Update update) {
       poll();
       break;
     }
+#ifndef NVCC_PLUGIN_OBSERVED
+    if (is_shared_address(address)) {  // No other OS thread uses it, so it needs no lock.
+      __atomic_store(address, &after, __ATOMIC_RELAXED);
+      break;
+    }
+#endif
   } while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_ACQ_REL,
                                       __ATOMIC_ACQUIRE));
   return before;

@@ -4,6 +4,7 @@
 #include "atomic.h"
 #include "builtins.h"
 #include "device.h"
+#include "gang.h"
 #include "kernel.h"
 #include "launch.h"
 #include "library.h"

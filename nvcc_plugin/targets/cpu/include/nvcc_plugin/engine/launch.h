@@ -10,10 +10,18 @@ namespace nvcc_plugin::engine {
 
 class Command;
 
+// A second, faster form of a kernel, which runs `width` threads at a time. See gang.h.
+struct GangVersion {
+  void (*run)() = nullptr;  // The running gang, or with no barriers all of them.
+  unsigned width = 0;
+  bool has_barriers = false;
+};
+
 struct Kernel {
   const char* name = nullptr;
   const void* function = nullptr;
   void (*call)(const void* function, void** arguments) = nullptr;
+  GangVersion gangs;
   size_t static_shared_bytes = 0;
   int max_threads_per_block = 0;      // From __launch_bounds__, or 0.
   int max_dynamic_shared_bytes = -1;  // From cudaFuncSetAttribute, or -1.
