@@ -13,6 +13,7 @@ from benchmarks import (
     endurance,
     extensions,
     overheads,
+    pocl,
     rewriter,
     slowdowns,
 )
@@ -26,6 +27,7 @@ SUITES = {
     "slowdowns": slowdowns.measure,
     "rewriter": rewriter.measure,
     "kernels": cpu_kernels.measure,
+    "pocl": pocl.measure,
     "overheads": overheads.measure,
     "endurance": endurance.measure,
     "scaling": edit_loop.scaling,
