@@ -16,6 +16,7 @@ from benchmarks import (
     pocl,
     rewriter,
     slowdowns,
+    ways_in,
 )
 from benchmarks.figure import TABLE_HEAD
 
@@ -28,6 +29,7 @@ SUITES = {
     "rewriter": rewriter.measure,
     "kernels": cpu_kernels.measure,
     "pocl": pocl.measure,
+    "ways": ways_in.measure,
     "overheads": overheads.measure,
     "endurance": endurance.measure,
     "scaling": edit_loop.scaling,

@@ -25,6 +25,7 @@ void launch_{n}(float* p) {{ kernel_{n}<<<1, 32>>>(p); }}
 def measure() -> Iterator[Figure]:
     for name, seconds in (
         ("plain", _plain),
+        ("with gangs", _with_gangs),
         ("with `volatile`", _with_volatile),
         ("with `__CUDA_ARCH__`", _with_architecture),
     ):
@@ -38,6 +39,11 @@ def measure() -> Iterator[Figure]:
 def _plain(lines: int) -> float:
     text = _source(lines)
     return _cpu_seconds(lambda: rewrite(text, Style()))
+
+
+def _with_gangs(lines: int) -> float:
+    text = _source(lines)
+    return _cpu_seconds(lambda: rewrite(text, Style(has_gangs=True)))
 
 
 def _with_volatile(lines: int) -> float:

@@ -1,6 +1,8 @@
 """How much slower a kernel runs on the CPU target when it is watched, or has `volatile` nearby.
 
-The figures are the kernel's own CPU times, without the build or the report.
+The figures are the kernel's own CPU times, without the build or the report. A watched kernel runs
+thread by thread, so the bounds are against a plain run that does so too. The ratio to a plain run
+in gangs is given beside each.
 """
 
 from collections.abc import Iterator
@@ -16,12 +18,15 @@ _PROGRAM = Path(__file__).with_name("kernels") / "one_kernel.cu"
 def measure() -> Iterator[Figure]:
     for kernel, sanitize_bound in (("tiled product", 20), ("axpy", 30)):
         plain = _best_seconds(kernel, no_checks=True)
+        threads = _best_seconds(kernel, no_checks=True, compiler_args="-DNVCC_PLUGIN_NO_GANGS")
         for option, bound, watched in (
             ("--sanitize", sanitize_bound, _best_seconds(kernel, sanitize=True)),
             ("-p", 40, _best_seconds(kernel, profile=True)),
             ("--trace", 40, _best_seconds(kernel, launches=1, trace=True)),  # It skips later ones.
         ):
-            yield Figure(f"`{option}` ÷ a plain run, {kernel}", watched, plain, at_most=bound)
+            name = f"`{option}` ÷ a plain run"
+            yield Figure(f"{name} with no gangs, {kernel}", watched, threads, at_most=bound)
+            yield Figure(f"{name}, {kernel}", watched, plain)
     times = alternate(
         lambda: _best_seconds(
             "tiled product", no_checks=True, compiler_args="-DVOLATILE_ELSEWHERE"
