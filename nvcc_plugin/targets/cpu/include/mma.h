@@ -85,9 +85,11 @@ NVCC_PLUGIN_ALWAYS_INLINE void move_tile(const char* function, const void* start
                                                                              << 40;
   check_access(function, engine::exchange(~0U, arguments),
                {start, stride, is_by_row ? kColumns : kRows, sizeof(Fragment::x[0])});
-  const unsigned first = engine::lane() * Fragment::num_elements;
-  for (int each = 0; each < Fragment::num_elements; ++each) {
-    const size_t place = place_of(Fragment::kRole, first + each, kRows * kColumns);
+  const unsigned seat = seat_of(Fragment::kRole, engine::lane());
+  const unsigned skew = is_by_row ? 0 : seat % kColumns / (32 / kRows);
+  for (unsigned step = 0; step < Fragment::num_elements; ++step) {
+    const unsigned each = step ^ skew;  // Each step moves the next 32 elements in memory.
+    const size_t place = place_of(seat, each, kRows);
     const size_t row = place / kColumns, column = place % kColumns;
     move(each, is_by_row ? row * stride + column : column * stride + row);
   }

@@ -7,10 +7,16 @@ namespace nvcc_plugin::wmma {
 
 enum class Role { a, b, sums };
 
-// Lane after lane holds `size / 32` slots of a tile. This gives a slot's place in the tile, counted
-// row by row. A GPU's order is unspecified, so this one is shuffled: no program should rely on it.
-NVCC_PLUGIN_ALWAYS_INLINE constexpr unsigned place_of(Role role, unsigned slot, unsigned size) {
-  return (slot * (role == Role::a ? 37 : role == Role::b ? 27 : 45) + 11) % size;
+// A GPU's layout is unspecified, so the lanes are shuffled: no program should rely on it.
+NVCC_PLUGIN_ALWAYS_INLINE constexpr unsigned seat_of(Role role, unsigned lane) {
+  return (lane * (role == Role::a ? 5 : role == Role::b ? 27 : 13) + 11) % 32;
+}
+
+// Where a seat's element lies in the tile, counted row by row. The skew gives each lane one of
+// every 32 neighbours both along the rows and along the columns, so the warp can coalesce either.
+NVCC_PLUGIN_ALWAYS_INLINE constexpr unsigned place_of(unsigned seat, unsigned element,
+                                                      unsigned rows) {
+  return element * 32 + (seat ^ element * (32 / rows));
 }
 
 constexpr int kMostOwned = 16;

@@ -41,11 +41,10 @@ Share& share_of(const engine::Exchange& warp, int lane, const Share& own) {
 // Calls `visit(an element of a lane's, its place in the tile)`.
 template <class Visit>
 void for_each_slot(Share* const* shares, double (Share::*values)[kMostOwned], Role role,
-                   unsigned size, Visit visit) {
-  for (unsigned lane = 0, slot = 0; lane < kLanes; ++lane) {
-    for (unsigned each = 0; each < size / kLanes; ++each, ++slot) {
-      // Every size is a power of two, which spares a division.
-      visit((shares[lane]->*values)[each], place_of(role, slot, kLargestTile) & (size - 1));
+                   unsigned rows, unsigned columns, Visit visit) {
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    for (unsigned each = 0; each < rows * columns / kLanes; ++each) {
+      visit((shares[lane]->*values)[each], place_of(seat_of(role, lane), each, rows));
     }
   }
 }
@@ -87,8 +86,8 @@ void multiply(const engine::Exchange& warp, Share& own) {
     (shares[lane] = &share_of(warp, lane, own))->is_done = true;
   const int m = own.m, n = own.n, k = own.k;
   static __thread double a[kLargestTile], b[kLargestTile], sums[kLargestTile];
-  for_each_slot(shares, &Share::a, Role::a, m * k, [](double x, unsigned at) { a[at] = x; });
-  for_each_slot(shares, &Share::b, Role::b, k * n, [](double x, unsigned at) { b[at] = x; });
+  for_each_slot(shares, &Share::a, Role::a, m, k, [](double x, unsigned at) { a[at] = x; });
+  for_each_slot(shares, &Share::b, Role::b, k, n, [](double x, unsigned at) { b[at] = x; });
   constexpr int kAtOnce = 8;
   for (int row = 0; row < m; ++row) {
     for (int left = 0; left < n; left += kAtOnce) {
@@ -102,7 +101,7 @@ void multiply(const engine::Exchange& warp, Share& own) {
       __builtin_memcpy(&sums[row * n + left], run, sizeof run);
     }
   }
-  for_each_slot(shares, &Share::sums, Role::sums, m * n,
+  for_each_slot(shares, &Share::sums, Role::sums, m, n,
                 [](double& x, unsigned at) { x += sums[at]; });
 }
 
