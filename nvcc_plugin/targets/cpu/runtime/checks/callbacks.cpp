@@ -37,9 +37,15 @@ inline __attribute__((always_inline)) void report(const void* address, size_t si
   own.size ? on_own_state(own, access) : on_access(access);
 }
 
+// The kinds of access that are rare, or slow anyway, share one copy: it shortens the build.
+__attribute__((noinline)) void report_unusual(const void* address, size_t size, bool is_write,
+                                              bool is_volatile, bool is_aggregate, void* caller) {
+  report(address, size, is_write, is_volatile, is_aggregate, caller);
+}
+
 template <size_t Size, bool IsWrite, bool IsVolatile>
 NVCC_PLUGIN_ALWAYS_INLINE void report_scalar(const void* address, void* caller) {
-  if (IsVolatile) return report(address, Size, IsWrite, true, false, caller);
+  if (IsVolatile) return report_unusual(address, Size, IsWrite, true, false, caller);
   on_plain_access<Size, IsWrite>(static_cast<const char*>(address),
                                  reinterpret_cast<uintptr_t>(caller));
 }
@@ -51,12 +57,12 @@ __attribute__((noinline, flatten)) void sort_out(const char* address, uintptr_t 
   report(address, Size, IsWrite, false, false, reinterpret_cast<void*>(code));
 }
 
-#define NVCC_PLUGIN_ACCESS(name, size, is_write, is_volatile)                         \
-  __attribute__((flatten)) void __tsan_##name##size(void* address) {                  \
-    report_scalar<size, is_write, is_volatile>(address, __builtin_return_address(0)); \
-  }                                                                                   \
-  void __tsan_unaligned_##name##size(void* address) {                                 \
-    report(address, size, is_write, is_volatile, true, __builtin_return_address(0));  \
+#define NVCC_PLUGIN_ACCESS(name, size, is_write, is_volatile)                                \
+  __attribute__((flatten)) void __tsan_##name##size(void* address) {                         \
+    report_scalar<size, is_write, is_volatile>(address, __builtin_return_address(0));        \
+  }                                                                                          \
+  void __tsan_unaligned_##name##size(void* address) {                                        \
+    report_unusual(address, size, is_write, is_volatile, true, __builtin_return_address(0)); \
   }
 
 #define NVCC_PLUGIN_ACCESSES(size)                     \
