@@ -31,6 +31,7 @@ from nvcc_plugin.targets.cpu.rewrite.passes import has_statics_on_both_sides, me
 from nvcc_plugin.targets.cpu.rewrite.progress import lanes_may_drift, mark_progress
 from nvcc_plugin.targets.cpu.rewrite.shared import rewrite_shared
 from nvcc_plugin.targets.cpu.rewrite.shared_size import count_shared
+from nvcc_plugin.targets.cpu.rewrite.sums import keep_sums_fused
 from nvcc_plugin.targets.cpu.rewrite.tables import expose_constant_tables
 from nvcc_plugin.targets.cpu.rewrite.twin import without_main
 from nvcc_plugin.targets.cpu.rewrite.unions import name_shared_unions
@@ -64,7 +65,7 @@ class Style:
     unoptimized_lines: frozenset[int] = frozenset()
     """A device function that ends on one of these lines gets `unoptimized_attribute`."""
     unrolls: bool = False
-    """Whether to pass `#pragma unroll` on."""
+    """Whether GCC optimises loops, and so must be told which to unroll and which to leave."""
     is_twin: bool = False
     """Whether this is the checked twin of a plain run, whose lanes make each access together."""
     watches_host: bool = False
@@ -102,6 +103,8 @@ def rewrite(preprocessed: str, style: Style) -> Rewritten:
     order_vector_elements(code, outline)
     pass_sizes_as_dim3(code, outline)
     shared = rewrite_shared(code, outline)
+    for function in on_device - marked if style.unrolls else ():
+        keep_sums_fused(code, function)
     unmarked = [each for each in outline.functions if each.space == "kernel" and each not in marked]
     gangs = gang_versions(code, outline, unmarked, unrolls=style.unrolls) if style.has_gangs else {}
     count_shared(code, outline, shared)

@@ -26,15 +26,19 @@ def unrolling_pragma(code: Code, loop: int, function: Function) -> str:
     return f"\n#pragma GCC unroll {min(int(pragma[1] or _MOST_COPIES), _MOST_COPIES)}\n"
 
 
+def loop_body(code: Code, loop: int, function: Function) -> range:
+    """As far as the end of its first block or simple statement."""
+    start = code.skip(loop + 1)
+    rest = code.outermost(range(start, function.body.stop))
+    return range(start, next((code.skip(i) for i in rest if code[i] in ("{", ";")), start))
+
+
 def _is_simple(code: Code, loop: int, function: Function) -> bool:
     semicolons = [index for index in code.outermost(code.inside(loop + 1)) if code[index] == ";"]
     if len(semicolons) != 2:
         return False
     condition = range(semicolons[0] + 1, semicolons[1])
-    start = code.skip(loop + 1)
-    rest = code.outermost(range(start, function.body.stop))
-    end = next((code.skip(index) for index in rest if code[index] in ("{", ";")), start)
-    has_loop = code.has(range(start, end), "for", "while")
+    has_loop = code.has(loop_body(code, loop, function), "for", "while")
     return code.has(condition, "<", ">") and not (
         has_loop or code.has(condition, *_NOT_IN_CONDITION)
     )

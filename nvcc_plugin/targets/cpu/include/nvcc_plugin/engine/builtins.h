@@ -55,6 +55,12 @@ extern NVCC_PLUGIN_PER_WORKER bool running_kernel;
 // Whether the caller is a thread of a kernel.
 inline bool on_device() { return running_kernel; }
 
+// A loop that calls this is not vectorised. rewrite/sums.py says why.
+NVCC_PLUGIN_ALWAYS_INLINE void opaque_step() { __asm__ __volatile__(""); }
+NVCC_PLUGIN_ALWAYS_INLINE constexpr void stay_scalar() {
+  if (!__builtin_is_constant_evaluated()) opaque_step();
+}
+
 inline unsigned thread_rank() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
