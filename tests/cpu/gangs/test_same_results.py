@@ -30,6 +30,26 @@ struct Counter {
   __device__ unsigned next() { return count++; }
 };
 __device__ unsigned voted(int tx) { if (tx % 2) return 0; return __ballot_sync(0x55555555, 1); }
+const int kCount = 1024, kZero = 0;
+namespace wide { constexpr int kEdge = 64; }
+enum { kEdge = 8 };
+template <int kCount> __device__ unsigned leading() {
+  __syncthreads();
+  return threadIdx.x < kCount;
+}
+struct View {
+  const unsigned* data;
+  __device__ unsigned read(int i) const { return data[i]; }
+};
+struct Stack {
+  unsigned items[2], *top = items;
+  __device__ void push(unsigned item) { *top++ = item; }
+};
+__device__ unsigned flat(uint3 thread, unsigned y) { return thread.x + y; }
+__device__ const unsigned* place_of(const unsigned& value) { return &value; }
+__device__ unsigned raised(unsigned& value) { return ++value; }
+__device__ unsigned raised(const unsigned& value) { return value; }
+__device__ float with_next(float const own) { return own + __shfl_xor_sync(~0U, own, 1); }
 """
 FIT = {
     "a variable that hides another": "int i = gx + n; { int n = tx; out[id] = in[i] + n; }",
@@ -70,12 +90,43 @@ FIT = {
     "two names for one array": """
         unsigned* same = out + in[0]; out[4 * own + 600] = 1; unsigned seen = same[4 * own + 600];
         out[4 * own + 601] = seen;""",
+    "a template's parameter that hides a constant": "out[id] = leading<4>();",
+    "a constant of another namespace": "if (tx < kEdge) out[id] = 1;",
+    "a zero divisor behind a test": """
+        if (n == 1 && tx % kZero == 0) return; out[id] = n == 1 ? in[tx + n / kZero] : 1;""",
+    "a method that reads memory": """
+        const View view = {out}; unsigned old = view.read(id); out[id] = 4; __syncthreads();
+        out[id] += old;""",
+    "an object that points into itself": """
+        Stack s; s.push(tx); __syncthreads(); s.push(3); out[id] = s.items[0] + s.items[1];""",
+    "the whole of threadIdx": "const int y = 1; unsigned v = flat(threadIdx, y); out[id] = v;",
+    "a vote that is cut to an int": """
+        out[id] = __ballot_sync(~0U, tx * 0.1f) + __any_sync(~0U, 1ULL * tx << 32);""",
+    "an address taken through a const reference": """
+        unsigned a = in[tx], b = tx; const unsigned *p = place_of(a), *q = place_of(b);
+        __syncthreads(); out[id] = *p + *q;""",
+    "a choice that is passed by reference": """
+        unsigned a = 3, b = 4; out[id] = raised(tx % 2 ? a : b); out[id] += a;""",
+    "names that are hidden only later": """
+        out[id] = table[tx % 4] + Pair{1, 2}.a; __shared__ unsigned table[96]; typedef int Pair;
+        table[own] = Pair(1); out[id] += table[own];""",
+    "a const parameter of a function that waits": "out[id] = with_next(tx);",
+    "a barrier that the idle threads skip": "if (tx < 20) { __syncthreads(); out[id] = tx; }",
+    "a sum of products, which rounds once in each turn": """
+        if (tx % 16 == 15) return;
+        float sum = 0; for (int k = 0; k < n; ++k) sum += int(in[tx + k]) * float(int(in[k]));
+        out[id] = __float_as_uint(sum);""",
 }
 UNFIT = {
     "a lock": """
         __syncthreads();
         for (bool done = false; !done;) if (!atomicCAS(out + 999, 0, 1)) {
           atomicAdd(out + 998, 1); atomicExch(out + 999, 0); done = true; }""",
+    "a wait for a flag, behind a cast": """
+        __syncthreads(); unsigned* flag = out + 990 + id / 96; if (own == 39) atomicExch(flag, 1);
+        int seen; do seen = (int)atomicAdd(flag, 0); while (!seen);""",
+    "work for the threads that skip a barrier": """
+        if (own % 8) { __syncthreads(); out[id] = out[id & ~7]; } else out[id] = 5;""",
     "a shuffle in each arm": """
         if (tx % 2) out[id] = __shfl_xor_sync(~0U, 1, 1);
         else out[id] = __shfl_xor_sync(~0U, 2, 1);""",
@@ -89,6 +140,7 @@ UNFIT = {
 # Only the compiler sees that these would be wrong.
 MISLEADING = {
     "a change through a choice": "unsigned a = 1, b = 2; a++; (tx % 2 ? a : b) = 7; out[id] = a;",
+    "a fraction in a step": "for (int i = tx - 9; i < 50; i += 7.5f) out[id] += in[i + 9];",
     "a fraction in an index": "int i = threadIdx.x - 3.5f; out[id] = in[i + 9];",
 }
 
@@ -122,6 +174,26 @@ def test_an_operator_that_asks_for_its_thread(notebook, on_cpu):
     operator = "__device__ unsigned operator+(Pair p) { return p.a + threadIdx.x; }"
     source = program_of(["const Pair p = {1, 2}; unsigned v = +p; out[id] = v;"], operator)
     assert versions_that_agree(notebook, source) == [False]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("declaration", "body"),
+    [
+        (
+            "__device__ unsigned operator+(View view, int i) { return view.data[i]; }",
+            "const View view = {out}; unsigned old = view + id; out[id] = 4; __syncthreads();"
+            "out[id] += old + in[tx];",
+        ),
+        (
+            "struct Tie { const unsigned* to; __device__ Tie(const unsigned& a) : to(&a) {} };",
+            "unsigned value = in[tx]; Tie tie(value); __syncthreads(); out[id] = *tie.to;",
+        ),
+    ],
+    ids=["operator", "constructor"],
+)
+def test_an_object_that_reads_memory_unseen(notebook, on_cpu, declaration, body):
+    assert versions_that_agree(notebook, program_of([body], DECLARATIONS + declaration)) == [True]
 
 
 @pytest.mark.slow

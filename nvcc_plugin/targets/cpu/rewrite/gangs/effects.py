@@ -4,6 +4,7 @@ import enum
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarations import class_names, function_name
@@ -16,6 +17,7 @@ from nvcc_plugin.source.cpp.declarators import (
 )
 from nvcc_plugin.source.cpp.functions import Function, is_constexpr
 from nvcc_plugin.source.cpp.outline import Outline
+from nvcc_plugin.targets.cpu.rewrite.gangs.constants import Constants
 
 
 class Effect(enum.Flag):
@@ -83,8 +85,8 @@ class Effects:
         for each in outline.functions:
             if each.space != "host" or is_constexpr(code, each.head):
                 self._functions[code[self.name_of(each)]].append(each)
-        self._types, self.constants = set[str](), dict[str, str]()
-        """`constants` has each global constant, with its value if that is surely a whole number."""
+        self.constants = Constants(code, outline)
+        self._types: set[str] = set()
         self._bodiless: set[str] = set()
         self._read_declarations()
 
@@ -111,6 +113,18 @@ class Effects:
             if member.scope.classes and member.parameters is None and not member.members:
                 found |= self._of_callee(member.head) & ~Effect.UNKNOWN
         return not found & ~(Effect.SERIAL | Effect.IMPURE)
+
+    @cached_property
+    def objects_may_refer(self) -> bool:
+        """Whether a class has a reference, or a constructor that is given one."""
+        code = self._code
+        constructors = (each.head for name in self._types for each in self.functions_named(name))
+        fields = (
+            each.head
+            for each in self._outline.declarations
+            if each.scope.classes and each.parameters is None and not each.members
+        )
+        return any(code.has(head, "&") for head in (*constructors, *fields))
 
     def calls_in(self, span: range) -> Iterator[tuple[int, int]]:
         """Each called name, with the parenthesis that opens its arguments."""
@@ -188,10 +202,16 @@ class Effects:
         """Whether it uses an atomic function's result, and so may wait for another thread."""
         code = self._code
         return any(
-            code[name - 1] not in (";", "{", "}", ")", "else") or code[code.skip(opening)] != ";"
+            not self._begins_statement(name) or code[code.skip(opening)] != ";"
             for name, opening in self.calls_in(span)
             if code[name].startswith("atomic")
         )
+
+    def _begins_statement(self, index: int) -> bool:
+        code = self._code
+        if code[index - 1] == ")":  # It could be a cast's.
+            return code[code.partners.get(index - 1, 0) - 1] in ("if", "for", "while")
+        return code[index - 1] in (";", "{", "}", "else") and code[code.enclosing(index)] == "{"
 
     def _runs_unnamed(self, function: Function) -> bool:
         """An operator, a constructor, a destructor, a lambda, or a pointer's target."""
@@ -212,14 +232,7 @@ class Effects:
             if code[head.start] == "using":
                 self._types.add(code[head.start + 1])
             elif code[head.start] == "typedef":
-                self._types.update(code[name] for name, _ in declared_names(code, head[1:]))
-            elif each.parameters is not None:
-                if not each.body and head not in prototypes and code.has(head, "__device__"):
-                    self._bodiless.add(code[function_name(code, head, each.parameters).start])
-            elif code.has(head, "const", "constexpr") and not code.has(head, "*", "&", "[", "{"):
-                for name, part in declared_names(code, head):
-                    if code[name + 1] == "=" and not code.has(head, "__constant__", "__device__"):
-                        value = code.spell(range(name + 2, part.stop))
-                        is_whole = code[name - 1] in ("int", "unsigned", "size_t", "uint32_t")
-                        is_plain = is_whole and code[name] not in self.constants
-                        self.constants[code[name]] = value if is_plain else ""
+                self._types.update(code[index] for index, _ in declared_names(code, head[1:]))
+            elif each.parameters is not None and not each.body and head not in prototypes:
+                name = code[function_name(code, head, each.parameters).start]
+                self._bodiless |= {name} if code.has(head, "__device__") else set()

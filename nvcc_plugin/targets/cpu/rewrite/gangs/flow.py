@@ -6,6 +6,7 @@ into one such loop.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from nvcc_plugin.targets.cpu.rewrite.gangs.effects import Effect
 from nvcc_plugin.targets.cpu.rewrite.gangs.lanes import OWN
@@ -36,7 +37,7 @@ class Flow:
         if node.form == "declaration":
             self._declaration(node, mask)
         elif node.form == "alias":
-            self._script.add(self._speller.text(node.span))
+            self._script.write(self._speller.text(node.span), mask)
         elif node.form == "expression":
             self._expression(node, mask)
         elif node.form == "jump":
@@ -56,7 +57,7 @@ class Flow:
     def _declaration(self, node: Node, mask: str) -> None:
         speller = self._speller
         if node.variables[0].kind == "shared":
-            self._script.add(speller.text(node.span))
+            self._script.write(speller.text(node.span), mask)
         for each in node.variables:
             name = speller.name(each)
             if each.kind == "shared":  # The first reference is thread-local, and so slow.
@@ -124,6 +125,7 @@ class Flow:
                 self.block([arm], mask, opening)
             return
         require(not is_constexpr)
+        self._check_parting(node)
         self._waits.make(condition, mask)
         taken = self._script.test(condition, mask)
         skipped = self._speller.fresh("mask")
@@ -135,6 +137,8 @@ class Flow:
     def _loop_that_waits(self, loop: Node, mask: str) -> None:
         require(not self._has_wait(loop.expression))
         is_uniform = self._kinds.is_uniform(loop.expression)
+        if not is_uniform:
+            self._check_parting(loop)
         self._begin_loop(loop, mask)
         lanes = mask
         if self._returns(loop) or not is_uniform:
@@ -158,6 +162,13 @@ class Flow:
         if self._has_wait(loop.span):
             require(not self._waits.has_parted)
             self._waits.has_parted = not is_uniform
+
+    def _check_parting(self, node: Node) -> None:
+        """A thread that skips a barrier ends before the others pass it, so it must have no work."""
+        if Effect.BARRIER in self._effects.of(node.span):
+            require(self._function.space == "kernel" and len(node.parts) == 1)
+            for each, parent in pairwise([node, *node.ancestors()]):
+                require(parent.form != "block" or parent.parts[-1:] in ([each], []))
 
     def _turned_loop(self, loop: Node, mask: str) -> None:
         """It turns once for all lanes while they are all in it. Then each finishes by itself."""

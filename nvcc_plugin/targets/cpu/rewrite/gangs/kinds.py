@@ -25,6 +25,10 @@ _THREAD_NUMBER = re.compile(
     rf"threadIdx\.x(?:\+\(?{_BLOCK_START}\)?)?|\(?{_BLOCK_START}\)?\+threadIdx\.x"
 )
 WHOLE_NUMBER = re.compile(r"const|constexpr|int|long|unsigned|size_t|u?int(?:32|64)_t|uint")
+_BEFORE_WHOLE = ("(", "{", ",", "=", "?", ":")
+_AFTER_WHOLE = (")", "}", ",", ";", ":")
+"""What an operand stands between if a reference may be bound to it."""
+_SHORT_CUTS = ("&&", "||", "?", "and", "or")
 _LOOSER_THAN_COMPARISON = ("(", "&&", "||", ";")
 
 
@@ -47,7 +51,8 @@ class Kinds:
         code, tree = self._code, self._tree
         for index in span:
             variable = tree.meanings.get(index)
-            is_x = code[index] == "threadIdx" and not variable and code[index + 2] not in ("y", "z")
+            is_row = code[index + 1] == "." and code[index + 2] in ("y", "z")
+            is_x = code[index] == "threadIdx" and not variable and not is_row
             varies = is_x or (variable and variable.kind not in ("uniform", "shared"))
             if varies and not self._names_a_warp(index):
                 return False
@@ -62,9 +67,13 @@ class Kinds:
             return False
         return Effect.IMPURE not in self._effects.of(span)
 
-    def is_formula(self, span: range, until: int) -> bool:
-        """Whether it reads no memory, cannot trap, and keeps its value as far as `until`."""
+    def is_formula(self, span: range, until: int, *, is_reached: bool = True) -> bool:
+        """Whether it reads no memory, cannot trap, and keeps its value as far as `until`.
+
+        Some lane works it out anyway if it `is_reached`, so then no constant divisor is zero.
+        """
         code, tree = self._code, self._tree
+        is_reached &= not any(tree.operator(each) in _SHORT_CUTS for each in span)
         is_address = code[span.start] == "&" and code[span.start + 2] == "["
         is_address = is_address and code.skip(span.start + 2) == span.stop
         for index in span:
@@ -74,11 +83,16 @@ class Kinds:
                 is_place = variable.kind == "shared" and tree.is_array(variable)
                 if not (is_place or (is_kept and variable.kind not in ("stored", "shared"))):
                     return False
+                if not (is_place or tree.is_scalar(variable)) and self._objects_may_read():
+                    return False
             elif code.is_name(index):
-                if not (word in _IN_A_FORMULA or code[index - 1] == "." or self._is_fixed(index)):
+                is_field = (
+                    code[index - 1] == "." and code[code.angles.get(index + 1, index) + 1] != "("
+                )
+                if not (word in _IN_A_FORMULA or is_field or self._is_fixed(index)):
                     return False
             elif word in ("/", "%"):
-                if not (self._number_at(index + 1) or self._is_fixed(index + 1)):
+                if not (self._number_at(index + 1) or (is_reached and self._is_fixed(index + 1))):
                     return False
             elif word == "*" and code[index + 1] not in (")", ">"):
                 if not self._ends_operand(index - 1):
@@ -100,6 +114,10 @@ class Kinds:
         if len(span) < 3 or sign not in _ASSIGNMENTS or len(split_at_commas(self._code, span)) > 1:
             return None
         return tree.meanings.get(span[0]) if self.is_uniform(span[1 + len(sign) :]) else None
+
+    def _objects_may_read(self) -> bool:
+        """Whether using one may read memory, with no call or bracket to show for it."""
+        return self._effects.objects_may_refer or bool(self._effects.functions_named("operator"))
 
     def _sort(self) -> None:
         """All that could be uniform start so, and drop out until the rest bear each other out."""
@@ -140,6 +158,8 @@ class Kinds:
         for mention in variable.mentions:
             end = self._object_around(variable, mention)[1]
             if code[mention + 1] == "[" or code[code.angles.get(end, end - 1) + 1] == "(":
+                return False
+            if code[mention - 2] + code[mention - 1] == "*)":  # It may cast an array's const away.
                 return False
         return True
 
@@ -188,7 +208,7 @@ class Kinds:
                 or (after in _ASSIGNMENTS and before != "*")
             ):
                 variable.writes.append(mention)
-            elif not is_followed and self._is_address_taken(start, stop):
+            elif not is_followed and self._is_address_taken(variable, start, stop):
                 variable.is_exposed = True
         if variable.value and tree.is_reference(variable):
             for index in variable.value:
@@ -209,20 +229,24 @@ class Kinds:
             else:
                 return start, stop
 
-    def _is_address_taken(self, start: int, stop: int) -> bool:
-        code = self._code
-        if self._tree.operator(start - 1) == "&":
+    def _is_address_taken(self, variable: Variable, start: int, stop: int) -> bool:
+        """A const reference counts too, except to a parameter, which outlives whatever keeps it."""
+        code, tree = self._code, self._tree
+        if tree.operator(start - 1) == "&":
             return not self._ends_operand(start - 2)
-        if code[start - 1] not in ("(", ",") or code[stop] not in (",", ")"):
+        if tree.operator(start - 1) not in _BEFORE_WHOLE or code[stop] not in _AFTER_WHOLE:
             return False
+        if self._effects.objects_may_refer and not variable.is_parameter:
+            return True
         opening = code.enclosing(start)
+        while code[opening] == "(" and code[opening - 1] in _BEFORE_WHOLE:
+            opening = code.enclosing(opening)
         called = code[code.angles.get(opening - 1, opening) - 1]
-        parameters = (
-            each
+        return any(
+            code.has(each, "&") and not (variable.is_parameter and code[each.start] == "const")
             for function in self._effects.functions_named(called)
             for each in split_at_commas(code, code.inside(function.parameters))
         )
-        return any(code.has(each, "&") and code[each.start] != "const" for each in parameters)
 
     def _ends_operand(self, index: int) -> bool:
         """Parentheses that could be a cast's do not."""
@@ -239,12 +263,16 @@ class Kinds:
 
     def _is_fixed(self, index: int) -> bool:
         """Whether it is a global constant, or a parameter of the function's template."""
-        code, function = self._code, self._tree.function
+        code = self._code
         if variable := self._tree.meanings.get(index):
             return code.has(variable.specifiers, "constexpr") or bool(self._number_at(index))
-        close = code.closing_angle(function.head.start + 1) or 0
-        is_parameter = code.has(range(function.head.start, close), code[index])
-        return code.is_name(index) and (is_parameter or code[index] in self._effects.constants)
+        return self._constant_at(index) is not None
+
+    def _constant_at(self, index: int) -> str | None:
+        code = self._code
+        if not code.is_name(index) or "::" in (code[index - 1], code[index + 1]):
+            return None
+        return self._effects.constants.value_of(code[index], self._tree.function)
 
     def _number_at(self, index: int) -> int | None:
         """The value of a whole number, or of a name that plainly stands for one."""
@@ -255,14 +283,15 @@ class Kinds:
         elif text == "(" and code[index + 2] == ")":
             text = code[index + 1]
         else:
-            text = "32" if text == "warpSize" else self._effects.constants.get(text, text)
+            text = self._constant_at(index) or text
         return int(text.rstrip("uU")) if re.fullmatch(r"[1-9]\d*[uU]?", text) else None
 
     def _names_a_warp(self, index: int) -> bool:
         """Whether a thread's number only tells its warp here, as in `tid / 32` or `tid < 32`."""
         code, tree = self._code, self._tree
         variable = tree.meanings.get(index)
-        if not (self._is_thread_number(variable) if variable else code[index + 2] == "x"):
+        is_x = code.words[index + 1 : index + 3] == [".", "x"]
+        if not (self._is_thread_number(variable) if variable else is_x):
             return False
         at = index + (1 if variable else 3)
         before, sign = tree.operator(index - 1), tree.operator(at)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from nvcc_plugin.source.cpp.declarators import ATTRIBUTES, TYPE_WORDS
+from nvcc_plugin.source.cpp.declarators import ATTRIBUTES
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
 from nvcc_plugin.targets.cpu.rewrite.gangs.effects import Effect, Effects
 from nvcc_plugin.targets.cpu.rewrite.gangs.kinds import Kinds
@@ -83,13 +83,18 @@ class Speller:
     def change(self, variable: Variable, statement: range) -> str:
         """Of a uniform or strided variable, for all lanes at once."""
         target = self.name(variable) + ("_offset" if variable.kind == "strided" else "_now")
-        return f"{self.text(statement, names=dict.fromkeys(variable.writes, target))}; "
+        text = f"{self.text(statement, names=dict.fromkeys(variable.writes, target))}; "
+        is_by_amount = variable.kind == "strided" and self._code[statement.start + 2] == "="
+        return text + (self._assume_whole(statement[3:]) if is_by_amount else "")
 
     def assumptions(self, variable: Variable) -> str:
         """What only the compiler can know of a variable that is not stored."""
         if not variable.value or variable not in self._neighbours.variables:
             return ""
-        return f"static_assert(::std::is_integral_v<decltype(+({self.text(variable.value)}))>); "
+        return self._assume_whole(variable.value)
+
+    def _assume_whole(self, value: range) -> str:
+        return f"static_assert(::std::is_integral_v<decltype(+({self.text(value)}))>); "
 
     def storage(self, variable: Variable) -> str:
         code, tree, name = self._code, self._tree, self.name(variable)
@@ -204,15 +209,13 @@ class Speller:
         return self.declaration(variable) + offset
 
     def _stored(self, variable: Variable, bare: set[Variable]) -> str:
-        tree, name = self._tree, self.name(variable)
-        is_scalar = tree.is_scalar(variable)
-        is_plain = is_scalar or all(self._code[each] in TYPE_WORDS for each in variable.specifiers)
-        if is_plain and variable.part == variable.declarator:
-            return ""
-        made = self.text(variable.part, bare, {variable.name: "__made"})
-        copy = f"__builtin_memcpy((void*)&{name}{OWN}, &__made, sizeof __made)"
-        kept = f"{name}{OWN} = __made" if is_scalar else copy
-        return f"{{ {self.text(variable.specifiers)}{made}; {kept}; }} "
+        """It is made in its place, since it may point into itself."""
+        name, value = self.name(variable), variable.value
+        given = self.text(value or range(variable.declarator.stop, variable.part.stop), bare)
+        if value and self._code[value.start] != "{":
+            given = f"{{{given}}}" if self._tree.is_array(variable) else f"({given})"
+        place = f"(void*)__builtin_addressof({name}{OWN})"
+        return f"::new ({place}) {ENGINE}Unqualified<{name}_type>{given}; "
 
     def _mention(self, index: int, bare: Collection[Variable]) -> str | None:
         variable = self._tree.meanings.get(index)

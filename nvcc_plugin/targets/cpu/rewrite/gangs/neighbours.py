@@ -28,7 +28,8 @@ class Neighbours:
         if any(code[each + 1] == "[" for each in code.find_all("operator")):
             return  # The index's type might choose among overloads.
         for inside in map(code.inside, code.find_in(span, "[")):
-            if inside and self._rises(inside) and self._kinds.is_formula(inside, inside.stop):
+            rises = inside and self._rises(inside)
+            if rises and self._kinds.is_formula(inside, inside.stop, is_reached=False):
                 yield inside
 
     def _rises(self, span: range) -> bool:

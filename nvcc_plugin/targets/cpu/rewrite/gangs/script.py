@@ -38,16 +38,16 @@ class Script:
         self.flush(mask)
         self.add(text)
 
-    def test(self, condition: range, mask: str) -> str:
-        """Declares the mask of the lanes in which it holds."""
+    def test(self, condition: range, mask: str, type_: str = "bool") -> str:
+        """Declares the mask of the lanes in which it holds, once it is converted to the type."""
         speller = self.speller
         flags, taken = speller.fresh("flags"), speller.fresh("mask")
         self.write(f"int {flags}[{speller.width}] = {{}}; ", mask)
-        if self.kinds.is_formula(condition, condition.stop):
+        if type_ == "bool" and self.kinds.is_formula(condition, condition.stop):
             work = [f"{flags}[__lane] = -(", *self._without_jumps(condition), "); "]
             self.add(speller.loop(work, speller.every_lane))
         else:
-            work = [f"{flags}[__lane] = (", condition, ") ? -1 : 0; "]
+            work = [f"{flags}[__lane] = ({type_})(", condition, ") ? -1 : 0; "]
             self.add(speller.loop(work, mask))
         self.add(f"const unsigned {taken} = {ENGINE}mask_of({flags}) & {mask}; ")
         return taken

@@ -81,8 +81,11 @@ class Versions:
         if is_uniform:
             return " ".join([type_, *kept])
         require("[" not in kept)
-        type_ = " ".join([type_, *kept[:-1]]) if kept[:-1] else type_.removeprefix("const ")
-        return f"const {speller.lanes_of(type_)}& {name}"
+        spelled = [*type_.split(), *kept[:-1]]
+        stars = [at for at, each in enumerate(spelled) if each == "*"]
+        own = stars[-1] if stars else 0
+        spelled[own:] = [each for each in spelled[own:] if each != "const"]
+        return f"const {speller.lanes_of(' '.join(spelled))}& {name}"
 
     def _script(
         self, function: Function, uniform: Sequence[bool] | None, mask: str
@@ -109,7 +112,8 @@ def _receive(script: Script, parameter: Variable, given: str) -> None:
     require(not script.tree.is_reference(parameter))
     name = script.speller.name(parameter)
     if parameter.kind == "stored":
-        script.add(f"typedef ::std::decay_t<decltype({given})> {name}_type; ")
+        const = "const " * script.tree.is_const(parameter)
+        script.add(f"typedef {const}::std::decay_t<decltype({given})> {name}_type; ")
         script.add(script.speller.array_for(parameter))
         script.work.append(f"{name}{OWN} = {given}; ")
     elif parameter.writes:

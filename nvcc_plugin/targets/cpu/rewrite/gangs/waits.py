@@ -71,7 +71,7 @@ class Waits:
             return "void()"
         require(len(arguments) == 2 if word in VOTES else len(arguments) in (3, 4))
         if word in VOTES:
-            agreed = self._script.test(arguments[1], mask)
+            agreed = self._script.test(arguments[1], mask, "int")
             results = (f"(+{agreed})", f"int({agreed} != 0)", f"int({agreed} == {mask})")
             return results[VOTES.index(word)]
         values, sources = speller.fresh("values"), speller.fresh("sources")

@@ -1,6 +1,8 @@
 // What a kernel's gang version is written with. rewrite/gangs/ says what that is.
 #pragma once
 
+#include <new>
+
 #include "kernel.h"
 
 namespace nvcc_plugin::engine {
