@@ -20,5 +20,6 @@ int main() {
   int *partial, *total;
   cudaMalloc(&partial, 8 * sizeof(int));
   cudaMallocManaged(&total, sizeof(int));
+  cudaMemset(total, 0, sizeof(int));
   sum<<<8, 64>>>(partial, total);
 }

@@ -7,6 +7,7 @@ int main() {
   float* from;
   float4* to;
   cudaMallocManaged(&from, 8 * sizeof(float));
+  cudaMemset(from, 0, 8 * sizeof(float));
   cudaMalloc(&to, sizeof(float4));
 #ifdef PLANTED
   load<<<1, 1>>>(from, to, 2);

@@ -11,5 +11,6 @@ __global__ void reverse(int* values) {
 int main() {
   int* values;
   cudaMallocManaged(&values, 64 * sizeof(int));
+  cudaMemset(values, 0, 64 * sizeof(int));
   reverse<<<1, 64>>>(values);
 }

@@ -16,6 +16,7 @@ __global__ void sum_tiles(const float* in, float* out, int tiles) {
 int main() {
   float *in, *out;
   cudaMallocManaged(&in, 256 * sizeof(float));
+  cudaMemset(in, 0, 256 * sizeof(float));
   cudaMalloc(&out, 128 * sizeof(float));
   sum_tiles<<<2, 64>>>(in, out, 4);
 }

@@ -10,5 +10,6 @@ __global__ void count(int* total) {
 int main() {
   int* total;
   cudaMallocManaged(&total, sizeof(int));
+  cudaMemset(total, 0, sizeof(int));
   count<<<1, 64>>>(total);
 }

@@ -14,6 +14,7 @@ __global__ void add(int* total) {
 int main() {
   int* total;
   cudaMallocManaged(&total, sizeof(int));
+  cudaMemset(total, 0, sizeof(int));
   add<<<2, 64>>>(total);
   cudaDeviceSynchronize();
   return *total != 128;

@@ -10,5 +10,6 @@ __global__ void scale(float* values, int n) {
 int main() {
   float* values;
   cudaMallocManaged(&values, 50 * sizeof(float));
+  cudaMemset(values, 0, 50 * sizeof(float));
   scale<<<1, 64>>>(values, 50);
 }

@@ -10,5 +10,6 @@ __global__ void any_odd(int* found) {
 int main() {
   int* found;
   cudaMallocManaged(&found, sizeof(int));
+  cudaMemset(found, 0, sizeof(int));
   any_odd<<<2, 64>>>(found);
 }

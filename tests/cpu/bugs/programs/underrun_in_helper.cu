@@ -14,6 +14,7 @@ __global__ void shift(const float* from, float* to) {
 int main() {
   float *from, *to;
   cudaMallocManaged(&from, 32 * sizeof(float));
+  cudaMemset(from, 0, 32 * sizeof(float));
   cudaMallocManaged(&to, 32 * sizeof(float));
   shift<<<1, 32>>>(from, to);
 }
