@@ -190,11 +190,14 @@ class _Kernel:
         alone = self.inside(place, "none", in_loop="alone", indexes=(*place.indexes, k))
         counted = self.inside(place, in_loop=True, uniforms=(*place.uniforms, k))
         uncounted = alone._replace(indexes=place.indexes)
+        again = f"for ({k} = 2; {k} > 0; --{k}) out[id] += in[tx + {k}];"
         head, inner, end = self.draw.choice(
             [
                 (f"for (int {k} = 0; {k} < 3; ++{k})", counted, ""),
                 (f"for (unsigned {k} = n; {k} > 8; {k} >>= 1)", counted, ""),
                 (f"int {k}; for ({k} = 0; {k} < 3; {k}++)", counted, ""),
+                (f"int {k}; for ({k} = {index}; {k} < 99; {k} += 40)", alone, again),
+                (f"int {k}; for ({k} = 1; {k} < 3; {k}++)", alone, f"out[id] += {k};"),
                 (f"int {k} = 2; do", counted, f"while (--{k} > 0);"),
                 (f"for (int {k} = 0; {k} < 3; ++{k})", alone, ""),
                 (f"for (int {k} = {index}; {k} < 230; {k} += blockDim.x)", alone, ""),

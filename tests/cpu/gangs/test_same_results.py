@@ -112,6 +112,15 @@ FIT = {
         table[own] = Pair(1); out[id] += table[own];""",
     "a const parameter of a function that waits": "out[id] = with_next(tx);",
     "a barrier that the idle threads skip": "if (tx < 20) { __syncthreads(); out[id] = tx; }",
+    "counters in the style of C": """
+        int j, k, spare; for (k = 0; k < 3; k++) for (j = k; j < 4; j++) out[id] += in[tx + j * k];
+        if (tx % 2) for (k = tx; k < 50; k += 9) { if (k == 30) break; out[id] += k; }""",
+    "a counter that an inner loop shares": """
+        int k; __syncthreads(); for (k = 0; k < 9; k++) for (k = k + tx % 2; k < 4; k++) ++out[id];
+        int j; for (j = 0; j < 9; j++) for (j = 20; j < 22; j++) out[id] += in[tx + j];""",
+    "copies and cache hints": """
+        float real = tx; unsigned bits = 0; memcpy(&bits, &real, 4); __syncthreads();
+        __stcs(out + id, bits + __ldcs(in + tx));""",
     "a sum of products, which rounds once in each turn": """
         if (tx % 16 == 15) return;
         float sum = 0; for (int k = 0; k < n; ++k) sum += int(in[tx + k]) * float(int(in[k]));
@@ -194,6 +203,16 @@ def test_an_operator_that_asks_for_its_thread(notebook, on_cpu):
 )
 def test_an_object_that_reads_memory_unseen(notebook, on_cpu, declaration, body):
     assert versions_that_agree(notebook, program_of([body], DECLARATIONS + declaration)) == [True]
+
+
+@pytest.mark.slow
+def test_a_method_of_cub_with_the_name_of_a_function(notebook, on_cpu):
+    declarations = """#include <cub/cub.cuh>
+        using Adder = cub::WarpReduce<unsigned, 8>;
+        __device__ unsigned Sum(unsigned a) { return a + 1; }"""
+    body = """__shared__ Adder::TempStorage room[12]; __syncthreads();
+        const unsigned sum = Adder(room[own / 8]).Sum(Sum(tx)); if (tx % 8 == 0) out[id] = sum;"""
+    assert versions_that_agree(notebook, program_of([body], declarations)) == [False]
 
 
 @pytest.mark.slow

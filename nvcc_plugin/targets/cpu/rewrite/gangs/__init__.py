@@ -15,10 +15,10 @@ The compiler vectorises the loops over lanes, a shuffle is a copy within an arra
 costs one switch of stacks for the whole gang. Only the order of threads between two waits changes,
 which CUDA leaves open.
 
-`tree` reads a body, `effects` says what its calls may do, and `kinds` sorts its variables. `flow`
-then writes its branches and loops into a `script`, with `lanes` for the loops over lanes and
-`waits` for barriers and shuffles. Whatever one of them is not sure of raises `Unfit`, and the
-kernel then only runs thread by thread.
+`tree` and `counters` read a body, `effects` says what its calls may do, and `kinds` sorts its
+variables. `flow` then writes its branches and loops into a `script`, with `lanes` for the loops
+over lanes and `waits` for barriers and shuffles. Whatever one of them is not sure of raises
+`Unfit`, and the kernel then only runs thread by thread.
 """
 
 from nvcc_plugin.source.cpp.code import Code

@@ -58,7 +58,7 @@ _LIBRARY = {
     ),
     Effect.NONE: (
         r"u?(?:ll)?(?:min|max)|(?:l|ll|f)?absf?|(?:r?sqrt|fma|copysign|fdivide|__fdivide)f?"
-        r"|__saturatef|__ldg|__u?mul24|__(?:u?int|float)_as_(?:u?int|float)|__builtin_(?:inf|nan"
+        r"|__saturatef|__ld(?:g|ca|cs|lu)|__u?mul24|__[a-z\d]+_as_[a-z\d]+|__builtin_(?:inf|nan"
         rf"|huge_val)f?|(?:make_)?{_VECTOR}|dim3|(?:size|u?int\d+)_t|uint|lowest|infinity|size|stride"
     ),
     Effect.SERIAL: (
@@ -66,9 +66,12 @@ _LIBRARY = {
         r"|r?cbrt|r?hypot|erf(?:c|inv)?|normcdf(?:inv)?|[lt]gamma|fmod|fmin|fmax|floor|ceil|trunc"
         r"|l{0,2}(?:round|rint)|nearbyint|ldexp|isnan|isinf|isfinite|signbit)f?"
         r"|__(?:popc|clz|ffs|brev)(?:ll)?|__u?mul(?:64)?hi|__\w+_r[nzud]|__h[a-z]+2?|half2?"
-        r"|__(?:half|bfloat16|float|low|high)\w*2\w+|tex[123]D(?:fetch)?|cuC\w+|make_cu\w*Complex"
+        r"|__(?:hal[fv]|bfloat16|float|low|high)\w*2\w+|tex[123]D(?:fetch)?|cuC\w+|make_cu\w*Complex"
     ),
-    Effect.SERIAL | Effect.IMPURE: r"curand(?:_\w+)?|(?:__)?sincosf?|modff?|frexpf?",
+    Effect.SERIAL | Effect.IMPURE: r"curand(?:_\w+)?|(?:__)?sincosf?|modff?|frexpf?|memcpy",
+    Effect.IMPURE: "__st(?:wb|cg|cs|wt)",
+    # Even if the program has a function of that name, the call may be the library's.
+    Effect.UNKNOWN: "printf|malloc|free|clock|memset",
 }
 _LIBRARY_PATTERNS = {effect: re.compile(pattern) for effect, pattern in _LIBRARY.items()}
 _NEVER_IN_A_GANG = ("asm", "__asm", "__asm__", "new", "delete", "throw", "const_cast", "volatile")
@@ -88,6 +91,7 @@ class Effects:
         self.constants = Constants(code, outline)
         self._types: set[str] = set()
         self._bodiless: set[str] = set()
+        self._members: set[str] = set()
         self._read_declarations()
 
     def name_of(self, function: Function) -> int:
@@ -153,6 +157,8 @@ class Effects:
         word = self._code[name]
         matches = (effect for effect, each in _LIBRARY_PATTERNS.items() if each.fullmatch(word))
         library = next(matches, None)
+        if self._code[name - 1] in (".", "->") and word not in self._members:
+            return Effect.UNKNOWN if library is None else library  # CUB's methods wait.
         if word in self._functions or word in self._bodiless:
             hides_wait = library and library & Effect.WAIT
             return Effect.UNKNOWN if hides_wait else self._of_name(word) | (library or Effect.NONE)
@@ -229,6 +235,8 @@ class Effects:
             head = each.head
             if each.members:
                 self._types.update(class_names(code, each))
+            elif each.scope.classes and each.parameters is not None:
+                self._members.add(code[function_name(code, head, each.parameters).start])
             if code[head.start] == "using":
                 self._types.add(code[head.start + 1])
             elif code[head.start] == "typedef":

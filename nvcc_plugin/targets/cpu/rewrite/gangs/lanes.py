@@ -224,6 +224,8 @@ class Speller:
         name = self.name(variable)
         if variable.kind == "shared":  # Its own statement has the engine's reference made.
             return name if self._code.has(range(variable.name, index), ";") else None
+        if variable.lacks_type and index == variable.name:
+            return self._code.spell(variable.specifiers) + f" {name}"
         if variable.kind != "stored" or variable in bare:
             return name
         is_as_stored = self._tree.is_scalar(variable) or not self._tree.is_const(variable)

@@ -58,6 +58,8 @@ class Variable:
     writes: list[int] = field(default_factory=list)
     is_exposed: bool = False
     """Whether its address may be taken."""
+    lacks_type: bool = False
+    """Whether the source only assigns to it here: see `counters`."""
 
 
 @dataclass(eq=False)

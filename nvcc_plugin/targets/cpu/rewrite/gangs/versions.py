@@ -7,6 +7,7 @@ from nvcc_plugin.source.cpp.code import Code
 from nvcc_plugin.source.cpp.declarators import after_template_heads
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.targets.cpu.rewrite.engine import ENGINE
+from nvcc_plugin.targets.cpu.rewrite.gangs.counters import give_loops_their_counters
 from nvcc_plugin.targets.cpu.rewrite.gangs.effects import Effect, Effects
 from nvcc_plugin.targets.cpu.rewrite.gangs.flow import Flow
 from nvcc_plugin.targets.cpu.rewrite.gangs.kinds import Kinds
@@ -94,6 +95,7 @@ class Versions:
         effects = self.effects
         require(Effect.UNKNOWN not in effects.of(function.body))
         tree = Tree(self.code, function)
+        give_loops_their_counters(tree)
         loops = (each for each in tree.root.walk() if each.form == "loop")
         require(not any(effects.may_spin(each.span) for each in loops))
         uniform = [True] * len(tree.parameters) if uniform is None else uniform
