@@ -44,6 +44,21 @@ def _same_line(cause: Found, effect: Found) -> bool:
     return effect.finding.place in (cause.finding.place, cause.finding.other_place)
 
 
+def _shares_memory_or_line(cause: Found, effect: Found) -> bool:
+    other = effect.finding.other_place
+    is_on_line = other is not None and other in (cause.finding.place, cause.finding.other_place)
+    return _same_memory(cause, effect) or _same_line(cause, effect) or is_on_line
+
+
+def _is_warning(_: Found, effect: Found) -> bool:
+    """What fails a run, as every bug does under --sanitize, is told in full."""
+    return effect.finding.severity == "warning"
+
+
+def _in_global_memory(_: Found, effect: Found) -> bool:
+    return "device memory" in (effect.finding.allocation or "")
+
+
 def _across_barrier(barrier: Found, race: Found) -> bool:
     lines = [each.line for each in (race.finding.place, race.finding.other_place) if each]
     place = barrier.finding.place
@@ -89,6 +104,17 @@ _RULES = (
     # Threads past the end of one row are in the next, where they meet its own.
     _Rule({"out of bounds"}, {"race"}, [_same_kernel, _same_line, _same_memory]),
     _Rule({"subscript"}, {"race"}, [_same_kernel, _same_line]),
+    # Blocks whose index lacks blockIdx meet in the part of the array that they do reach.
+    _Rule({"index stops short", "blocks overlap"}, {"race"}, [_same_memory, _is_warning]),
+    # What was written beside an array is missing in it.
+    _Rule({"out of bounds"}, _UNSET, [_same_kernel, _same_memory, _earlier, _is_warning]),
+    # One missing test, barrier or copy shows on many lines.
+    *(
+        _Rule({each}, {each}, [_same_kernel, _earlier, _is_warning])
+        for each in ("out of bounds", "subscript", "skipped barrier")
+    ),
+    _Rule({"race"}, {"race"}, [_same_kernel, _shares_memory_or_line, _earlier, _is_warning]),
+    _Rule(_UNSET, _UNSET, [_in_global_memory, _same_memory, _earlier, _is_warning]),
     # A value from nowhere may be anything.
     _Rule({"unset local"}, _OVERRUNS, [_same_kernel, _same_line, _earlier]),
     _Rule(_UNSET, _of_kind("cast of NaN"), [_same_kernel, _earlier]),

@@ -4,7 +4,7 @@ import math
 import re
 
 from nvcc_plugin.diagnosis import finding_events
-from nvcc_plugin.diagnosis.lines import extents_of, loop_around, subscript_at
+from nvcc_plugin.diagnosis.lines import extents_of, is_set_before_barrier, loop_around, subscript_at
 from nvcc_plugin.diagnosis.places import Places
 from nvcc_plugin.diagnosis.problems import PROBLEMS
 from nvcc_plugin.program.events import triple
@@ -92,16 +92,25 @@ def _facts(event: finding_events.Finding, places: Places) -> dict[str, object]:
         "overrun": _overrun(event),
         "other": _other_thread(event),
         "other_did": "atomically updates" if event.get("other_is_atomic") else other_verb,
-        "order": _how_to_order(event),
-        "initialise": _how_to_initialise(event),
+        "order": _how_to_order(event, places),
+        "initialise": _how_to_initialise(event, places),
     }
 
 
-def _how_to_initialise(event: finding_events.Finding) -> str:
+def _how_to_initialise(event: finding_events.Finding, places: Places) -> str:
+    if event.get("memory") == "local":
+        place = places.of(event["code"])
+        if place and is_set_before_barrier(event["name"], place, places.folder):
+            return (
+                f"Each thread has its own `{event['name']}`: if the block is to share it, declare "
+                "it __shared__. Otherwise give it a value where it is declared."
+            )
+        return "A local variable starts with an arbitrary value: give it one where it is declared."
+    # Had another thread written it later, that would be told as a race.
     if event.get("memory") == "shared":
         return (
-            "Shared memory starts with arbitrary values in each block. If another thread is to "
-            "write it, put __syncthreads() between the two."
+            "Shared memory starts with arbitrary values in each block. Set every element that is "
+            "read, before a __syncthreads(): a thread with no data stores 0 or a neutral value."
         )
     if event.get("pitch") and event["offset"] % event["pitch"] >= event["row_bytes"]:
         return (
@@ -250,7 +259,7 @@ def _other_thread(event: finding_events.Finding) -> str:
     return f"{thread} of block {_coordinates(index, event['grid'])}"
 
 
-def _how_to_order(event: finding_events.Finding) -> str:
+def _how_to_order(event: finding_events.Finding, places: Places) -> str:
     is_beside_atomic = event["is_atomic"] or event.get("other_is_atomic")
     is_one_store = event["is_write"] and event["code"] == event.get("other_code")
     if is_one_store and not event.get("blocks_apart"):
@@ -266,6 +275,11 @@ def _how_to_order(event: finding_events.Finding) -> str:
         return (
             "Blocks cannot wait for each other: set the value before the launch, as with "
             "cudaMemset, and read the result after the kernel has ended."
+        )
+    if places.of(event["code"]) == places.of(event["other_code"]):
+        return (
+            "Blocks cannot wait for each other. If each element is meant for one thread, check "
+            "the index and its step. Otherwise use atomic functions, or a second kernel."
         )
     return "Blocks cannot wait for each other: use atomic functions, or a second kernel."
 

@@ -1,5 +1,6 @@
 """Gathers the events of the CPU's checks into findings, one for each problem and line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from nvcc_plugin.results.findings import Finding
 from nvcc_plugin.source.project import Project
 
 _ROUGH_OVERRUNS = ("subscript", "local overrun")
+_FILLS = re.compile("cudaMem(cpy|set)")
 
 
 def read_findings(events: Sequence[Event], binary: Path, project: Project) -> tuple[Finding, ...]:
@@ -25,8 +27,23 @@ def read_findings(events: Sequence[Event], binary: Path, project: Project) -> tu
         explained |= UNFETCHED
     if [*of_kind(events, LaunchFailed), *of_kind(events, Fault)]:
         explained |= {*UNWRITTEN, "uninitialised copy"}
-    found = [each for each in _folded(events, binary, project) if each.problem not in explained]
+    folded = _folded(_without_lost_work(events), binary, project)
+    found = [each for each in folded if each.problem not in explained]
     return tuple(each.finding for each in causes_first(found))
+
+
+def _without_lost_work(events: Sequence[Event]) -> list[Event]:
+    """Memory stays unwritten when the launch or the copy that was to fill it has failed."""
+    calls = (each for each in of_kind(events, CallFailed) if _FILLS.match(each.get("call", "")))
+    failures = (*calls, *of_kind(events, LaunchFailed))
+    first = min(map(events.index, failures), default=len(events))
+    effects = [
+        each
+        for each in of_kind(events[first:], finding_events.Finding)
+        if each["problem"] in ("uninitialised", "blank array")
+        if each["memory"] == "device" and not each["is_sanitizing"]
+    ]
+    return [each for each in events if each not in effects]
 
 
 def _folded(events: Sequence[Event], binary: Path, project: Project) -> list[Found]:

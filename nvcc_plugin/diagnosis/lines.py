@@ -118,6 +118,17 @@ def is_given_value(constant: str, launch: Place, folder: Path) -> bool:
     return any("Symbol" in code[code.enclosing(each) - 1] for each in uses)
 
 
+def is_set_before_barrier(name: str, place: Place, folder: Path) -> bool:
+    """Whether a barrier lies between an assignment to it and this line, as if it were shared."""
+    code, _, body = _function_at(place, folder)
+    span = body[0].span if body else range(0)
+    stores = [
+        each for each in code.find_in(span, name) if _is_assigned(code, after_element(code, each))
+    ]
+    barriers = code.find_in(range(min(stores, default=span.stop), span.stop), "__syncthreads")
+    return any(code.location(each).line < place.line for each in barriers)
+
+
 def is_masked(place: Place, folder: Path) -> bool:
     """Whether what is read here is then multiplied by a truth value, or chosen by one.
 

@@ -93,10 +93,7 @@ PROBLEMS = {
         "or treat that count apart.",
     ),
     "unset local": Problem(
-        "bug",
-        "uninitialised read",
-        "This thread {touches} before it is set. A local variable starts with an arbitrary value: "
-        "give it one where it is declared.",
+        "bug", "uninitialised read", "This thread {touches} before it is set. {initialise}"
     ),
     "unfilled fragment": Problem(
         "bug",

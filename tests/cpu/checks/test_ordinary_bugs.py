@@ -7,7 +7,7 @@ import pytest
 from support.cases import cases_in, run_case
 from support.tools import need
 
-CASES = cases_in("results", "locals", "arithmetic", "library_values")
+CASES = cases_in("results", "locals", "arithmetic", "library_values", "causes")
 
 # Clang's checked code knows no pointer's array or alignment, sees no overflow, and announces no
 # access to a part of a local variable.
