@@ -39,7 +39,7 @@ def _is_wrong(code: Code, call: int, moved: Moved) -> bool:
     position = {"cudaMemcpy2D": 4, "cudaMemset2D": 3}.get(code[call].removesuffix("Async"), 2)
     if len(arguments) <= position:
         return False
-    size = _expanded(code, arguments[position], _DEFINITIONS_FOLLOWED)
+    size = expanded(code, arguments[position])
     operands = [each.split()[-1] for each in re.findall(r"sizeof \( (\w[^()]*) \)", size)]
     if "sizeof" not in size:
         is_by_hand = re.search(rf"\* {moved.element_bytes}\b|\b{moved.element_bytes} \*", size)
@@ -61,13 +61,13 @@ def _is_pointer(code: Code, name: str) -> bool:
     return name == "*" or any(code[each - 1] == "*" for each in code.find_all(name)[:1])
 
 
-def _expanded(code: Code, expression: range, depth: int) -> str:
+def expanded(code: Code, expression: range, depth: int = _DEFINITIONS_FOLLOWED) -> str:
     """With the latest definition in place of each name. That of a parameter is not known."""
     words = []
     for index in expression:
         is_operand = code[code.enclosing(index) - 1] == "sizeof"
         definition = code.is_name(index) and depth and not is_operand and _definition(code, index)
-        words.append(_expanded(code, definition, depth - 1) if definition else code[index])
+        words.append(expanded(code, definition, depth - 1) if definition else code[index])
         if code.is_name(index) and not is_operand and not definition:
             words += _in_macro_or_caller(code, index)
     return " ".join(words)

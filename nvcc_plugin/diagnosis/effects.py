@@ -17,12 +17,12 @@ def _of_kind(problem: str) -> set[str]:
     return {name for name, each in PROBLEMS.items() if each.kind == PROBLEMS[problem].kind}
 
 
-UNFETCHED = {"never fetched", "passed on unfetched"}
+UNFETCHED = {"never fetched", "passed on unfetched", "left unfetched"}
 UNWRITTEN = _of_kind("grid too small")
 _SHORTFALLS = UNWRITTEN - UNFETCHED - {"unread input", "short copy"}
 _UNSET = _of_kind("uninitialised")
 _IDIOMS = {name for name, each in PROBLEMS.items() if each.rank == "idiom"}
-_OVERRUNS = {"out of bounds", "subscript", "local overrun", "invalid address"}
+_OVERRUNS = {"out of bounds", "subscript", "local overrun", "invalid address", "index below zero"}
 _BARRIERS = _of_kind("skipped barrier")
 
 _Condition = Callable[[Found, Found], bool]
@@ -97,6 +97,7 @@ _RULES = (
         {"subscript", "local overrun"},
         [_same_kernel, _same_line],
     ),
+    _Rule({"index below zero"}, {"subscript"}, [_same_kernel, _same_line]),
     # A read that overtook its write is part of that race, as are a few equal values in one.
     _Rule({"race"}, _UNSET | _IDIOMS, [_same_kernel, _same_memory, _same_line]),
     _Rule(_BARRIERS, _UNSET, [_same_kernel]),

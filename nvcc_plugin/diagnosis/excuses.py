@@ -30,10 +30,15 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
         return not copy_sizes.has_wrong_size(place, places.folder, moved)
     if problem in UNFETCHED:
         array, is_passed_on = array_name(event, places), problem == "passed on unfetched"
+        if problem == "left unfetched":
+            return not host_reads.is_surely_awaited(place, array, places.folder)
         return not host_reads.is_awaited(place, array, places.folder, is_passed_on=is_passed_on)
     if problem == "unset constant":
         return lines.is_given_value(event["name"], place, places.folder)
-    return _may_be_dropped(event) and lines.is_masked(place, places.folder)
+    if problem in ("grid too small", "unread input"):
+        return host_reads.goes_on_after_grid(place, places.folder)
+    masks = event.get("masks", "").split()
+    return _may_be_dropped(event) and lines.is_masked(place, places.folder, masks)
 
 
 def _may_be_dropped(event: finding_events.Finding) -> bool:

@@ -29,6 +29,8 @@ class Finding(Event):
     grid: NotRequired[list[int]]
     block_size: NotRequired[list[int]]
     block: NotRequired[list[int]]
+    masks: NotRequired[str]
+    """For an unwritten read, the parameters whose arrays hold only zeros and one other value."""
 
     # The earlier of two accesses.
     other_code: NotRequired[Site]

@@ -127,7 +127,8 @@ def _result_facts(event: finding_events.Finding, places: Places) -> dict[str, ob
     count, first = event["size"], event["offset"] // size
     amount = unit if count == 1 else f"{count:,} {unit}s"
     elements = f"the {'last' if first else 'first'} {amount} of {array}"
-    if first and (first + count) * size < event["bytes"] - event["pitch"] + event["row_bytes"]:
+    is_within = (first + count) * size < event["bytes"] - event["pitch"] + event["row_bytes"]
+    if event["problem"] == "index scrambled" or (first and is_within):
         elements = f"{amount} of {array}, from index {first:,} on,"
     highest = int(event.get("value", 0))
     reach = (

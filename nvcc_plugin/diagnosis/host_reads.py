@@ -1,14 +1,15 @@
-"""Looks in the source for a variable of the host's that waits in vain for a kernel's result."""
+"""Reads what host code does after a launch, such as wait in vain for the kernel's result."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from nvcc_plugin.diagnosis.copy_sizes import expanded
 from nvcc_plugin.diagnosis.lines import after_element, code_at, holds
 from nvcc_plugin.results.place import Place
 from nvcc_plugin.source.cpp.code import Code
-from nvcc_plugin.source.cpp.declarators import declared_names, split_at_commas
+from nvcc_plugin.source.cpp.declarators import declared_name, declared_names, split_at_commas
 from nvcc_plugin.source.cpp.functions import Function
 from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.statements import try_parse_block
@@ -16,6 +17,9 @@ from nvcc_plugin.source.cpp.statements import try_parse_block
 _PLACE = "device|dev|host|gpu|cpu"
 _SIDE = re.compile(rf"(?i)^(?:[dh]_|(?:{_PLACE})_?)|(?:_[dh]|_?(?:{_PLACE}))$")
 _NO_READER = re.compile(r"cuda\w+|free|delete|sizeof|memset")
+_RELEASERS = ("free", "delete", "cudaMallocHost", "cudaFreeHost")
+_READER = re.compile(r"|f?printf|if|for|while|assert|f?absf?|int|float|double")
+_NUMBERS = ("int", "unsigned", "long", "float", "double", "bool", "size_t")
 _NO_RESULT = re.compile(r"\b(?:const|constexpr|cuda\w+|dim3|FILE|auto|return|delete)\b")
 _LITERAL_START = re.compile(r"[={(]*(?:-?[\d.]+f?|false|true)?[)}]*")
 _BLANK_ARRAY = re.compile(r"(?:\[.*\])+(?:=?\{0?\})?|\([^,]*\)|=.*(?:alloc|new).*|")
@@ -33,22 +37,40 @@ def is_awaited(launch: Place, array: str | None, folder: Path, *, is_passed_on: 
     `array` is the name of the device's array. One that `is_passed_on` may have served its purpose,
     so the variable must then be named after it, or be an array that surely holds nothing.
     """
-    code = code_at(launch, folder)
-    functions = Outline(code).functions
-    launcher = next((each for each in functions if holds(code, each.body, launch)), None)
-    if not launcher:
+    scopes = _scopes_after(launch, folder)
+    if not scopes:
         return not is_passed_on
-    start = next(each for each in launcher.body if code.location(each).line >= launch.line)
-    scopes = [
-        _Scope(code, each, start if each is launcher else each.body.start)
-        for each in functions
-        if each is launcher or code[each.parameters - 1] == "main"
-    ]
     return any(
         not is_passed_on or scope.is_blank(name) or (array and scope.is_twin(name, array))
         for scope in scopes
         for name in scope.awaiting(array)
     )
+
+
+def is_surely_awaited(launch: Place, array: str | None, folder: Path) -> bool:
+    """The same for a program that has not failed: no code at all can have filled the variable."""
+    return any(
+        scope.is_never_filled(name, array)
+        for scope in _scopes_after(launch, folder)
+        for name in scope.awaiting(array)
+    )
+
+
+def goes_on_after_grid(launch: Place, folder: Path) -> bool:
+    """Whether a loop of the host's then starts at a multiple of the block's size."""
+    return any(scope.has_loop_for_rest() for scope in _scopes_after(launch, folder)[:1])
+
+
+def _scopes_after(launch: Place, folder: Path) -> list["_Scope"]:
+    """The function that launches, and then main. None if the line is in no function."""
+    code = code_at(launch, folder)
+    functions = Outline(code).functions
+    launcher = next((each for each in functions if holds(code, each.body, launch)), None)
+    if not launcher:
+        return []
+    start = next(each for each in launcher.body if code.location(each).line >= launch.line)
+    mains = [each for each in functions if code[each.parameters - 1] == "main" and each != launcher]
+    return [_Scope(code, launcher, start), *(_Scope(code, each, each.body.start) for each in mains)]
 
 
 class _Scope:
@@ -82,9 +104,80 @@ class _Scope:
             return False
         return all(
             (code[each + 1] == "[" and code[each - 1] != "&" and not self._is_updated(each))
-            or self._user_of(each) in ("free", "delete", "cudaMallocHost", "cudaFreeHost")
+            or self._user_of(each) in _RELEASERS
             for each in self._uses(name)
         )
+
+    def is_never_filled(self, name: str, array: str | None) -> bool:
+        """The namesake of the device's array may have been cleared."""
+        declarator = self._declarators.get(name)
+        if not declarator:
+            return False
+        if array and self.is_twin(name, array):
+            return self._only_reads(name, may_clear=True)
+        return bool(_BLANK_ARRAY.fullmatch(self._start_of(declarator))) and self._only_reads(name)
+
+    def has_loop_for_rest(self) -> bool:
+        """One within another is rather a reference that works block by block."""
+        code, body = self._code, try_parse_block(self._code, self._body[0])
+        opening, closing = (
+            next((i for i in self._after if code.words[i : i + 3] == [each] * 3), 0)
+            for each in "<>"
+        )
+        shape = split_at_commas(code, range(opening + 3, closing))
+        if not body or len(shape) < 2:
+            return False
+        block = set(expanded(code, shape[1]).split())
+        loops = [each.span for each in body.walk() if each.kind == "loop"]
+        later = [each for each in loops if each.start in self._after]
+        starts = (
+            set(expanded(code, range(equals + 1, code.find_in(each, ";")[0])).split())
+            for each in later
+            if code[each.start] == "for" and not any(each.start in span[1:] for span in later)
+            for equals in code.find_in(code.inside(each.start + 1), "=")[:1]
+        )
+        return any(block <= start and start & {"*", "%"} for start in starts)
+
+    def _only_reads(self, name: str, *, may_clear: bool = False, depth: int = 2) -> bool:
+        code = self._code
+        declarator = self._declarators.get(name)
+        is_number = declarator is not None and code[declarator.start - 1] in _NUMBERS
+        is_number &= not code.has(declarator or range(0), "[")
+        for use in self._uses(name):
+            user, is_element = self._user_of(use), is_number or code[use + 1] == "["
+            if self._is_assigned(use):
+                is_harmless = not self._gives_value(use) and (may_clear or not is_element)
+            elif user in _RELEASERS or code.spell(range(use + 1, use + 3)) == ".size":
+                is_harmless = True
+            elif is_element:
+                is_lent = code[use - 1] == "&" or code[use - 2] + code[use - 1] in (">>", "&(")
+                is_called = code[after_element(code, use)] in ("(", "->")
+                is_used = bool(_READER.fullmatch(user)) and not self._is_updated(use)
+                is_harmless = is_used and not is_lent and not is_called and not self._is_bound(use)
+            else:
+                is_harmless = depth > 0 and self._is_only_read_by_callee(use, depth - 1)
+            if not is_harmless:
+                return False
+        return True
+
+    def _is_bound(self, use: int) -> bool:
+        """As in `auto& first = x[0]`, or `float* row = x[i]`."""
+        code = self._code
+        return code[use - 1] == "=" and code[use - 3] in ("&", "*", "auto")
+
+    def _is_only_read_by_callee(self, use: int, depth: int) -> bool:
+        code, opening = self._code, self._code.enclosing(use)
+        callees = [
+            e for e in Outline(code).functions if code[e.parameters - 1] == code[opening - 1]
+        ]
+        arguments = split_at_commas(code, code.inside(opening))
+        if code[opening] != "(" or len(callees) != 1 or range(use, use + 1) not in arguments:
+            return False
+        (callee,), position = callees, arguments.index(range(use, use + 1))
+        parameters = split_at_commas(code, code.inside(callee.parameters))[position:]
+        name = declared_name(code, parameters[0]) if parameters else None
+        scope = _Scope(code, callee, callee.body.start)
+        return name is not None and scope._only_reads(code[name], depth=depth)
 
     def _declarations(self) -> Iterator[range]:
         """From the name on, for each array, and each number that starts with a literal or none."""

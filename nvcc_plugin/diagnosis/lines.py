@@ -1,7 +1,7 @@
 """Reads what the source says at the line of a finding."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -129,20 +129,21 @@ def is_set_before_barrier(name: str, place: Place, folder: Path) -> bool:
     return any(code.location(each).line < place.line for each in barriers)
 
 
-def is_masked(place: Place, folder: Path) -> bool:
+def is_masked(place: Place, folder: Path, masks: Collection[str]) -> bool:
     """Whether what is read here is then multiplied by a truth value, or chosen by one.
 
-    That drops a value with no branch, and with no comparison nearby.
+    That drops a value with no branch, and with no comparison nearby. `masks` are arrays of them.
     """
     code, _, body = _function_at(place, folder)
     statements = [each.span for each in body if each.kind == "simple"]
-    truths = {
+    truths = set(masks) | {
         code[min(index - 1, code.partners.get(index - 1, index) - 1)]
         for span in statements
         for index in code.find_in(span, "=")[:1]
         if code.is_name(index - 1) or code[index - 1] == "]"
         if code[span.start + (code[span.start] == "const")] == "bool"
         or _compares(code, split_at_commas(code, range(index + 1, span.stop))[0])
+        or (code[index + 1] in masks and code[after_element(code, index + 1)] in ";,")
     }
     reading = [span for span in statements if holds(code, span, place)]
     values = {code[i - 1] for span in reading for i in code.find_in(span, "=")[:1]} - {"]", "+"}
@@ -152,7 +153,7 @@ def is_masked(place: Place, folder: Path) -> bool:
         if reading and span.start > reading[-1].start and code.has(span, *values)
     ]
     return any(
-        "*" in (code[index - 1], code[after_element(code, index)])
+        {"*", "&"} & {code[index - 1], code[after_element(code, index)]}
         or (code[index + 1] == "?" and span in later)
         for span in (*reading, *later)
         for index in span

@@ -71,6 +71,13 @@ PROBLEMS = {
         "This thread {does} far outside its array, since {value} does not fit `{type}`{where}. "
         "Compute the index in size_t, with a cast before the first operation.",
     ),
+    "index below zero": Problem(
+        "bug",
+        "out-of-bounds {access}",
+        "This thread {verb} at an unsigned index that went below 0, and so became about 4 billion. "
+        "threadIdx and blockIdx are unsigned, so i - 1 >= 0 always holds for them: test i > 0, or "
+        "keep the index in an int.",
+    ),
     "cast out of range": Problem(
         "hazard",
         "undefined conversion",
@@ -129,8 +136,8 @@ PROBLEMS = {
         "hazard",
         "unwritten result",
         "All of {array} reaches the host unwritten, since no thread of kernel `{producer}`, "
-        "launched here, used any array. Check the test around its work, and the size that it is "
-        "given.",
+        "launched here, writes to any array. Check that it stores its result, the test around "
+        "that, and the size that it is given.",
     ),
     "returned unwritten": Problem(
         "hazard",
@@ -161,8 +168,27 @@ PROBLEMS = {
         _UNWRITTEN + "Its blocks write the same elements as each other: does its index lack "
         "blockIdx?",
     ),
+    "index scrambled": Problem(
+        "hazard",
+        "unwritten result",
+        _UNWRITTEN + "It writes others more than once: check that its index is blockIdx.x * "
+        "blockDim.x + threadIdx.x.",
+    ),
+    "only the first block": Problem(
+        "hazard",
+        "unwritten result",
+        _UNWRITTEN + "The array has an element for each block, but only the first is stored. Let "
+        "each block's thread with threadIdx.x == 0 store at blockIdx.x.",
+    ),
     "never fetched": _NEVER_FETCHED,
     "passed on unfetched": _NEVER_FETCHED,
+    "left unfetched": Problem(
+        "hazard",
+        "unwritten result",
+        "What kernel `{producer}`, launched here, writes to {array} is never copied back, and the "
+        "host goes on to read a variable that nothing has filled. Add a cudaMemcpy with "
+        "cudaMemcpyDeviceToHost.",
+    ),
     "short copy": Problem(
         "hazard",
         "unwritten result",

@@ -18,7 +18,7 @@ from nvcc_plugin.targets.protocol import Object, Program
 _PROGRAM = "program"
 
 # See runtime/checks/sanitize/wrappers.h.
-_WATCHED = ("malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "fwrite")
+_WATCHED = ("malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "fwrite", "__assert_fail")
 
 
 def link(

@@ -14,6 +14,19 @@ int* partly_written(int count, int written) {
   return values;
 }
 
+// Ones for the first `count` of 64, and then zeros.
+int* mask_of(int count) {
+  int mask[64] = {}, *copy = on_device(64);
+  for (int i = 0; i < count; ++i) mask[i] = 1;
+  cudaMemcpy(copy, mask, sizeof mask, cudaMemcpyHostToDevice);
+  return copy;
+}
+
+__global__ void weigh(const int* weights, const int* values, int* out) {
+  const int weight = weights[threadIdx.x];
+  out[threadIdx.x] = weight * values[threadIdx.x];  // found by weights_*: uninitialised read
+}
+
 template <class Aside>
 __device__ void read_halo(int* out, Aside aside) {
   __shared__ int tile[33];

@@ -31,7 +31,9 @@ template <FirstUse First, class T>
 NVCC_PLUGIN_ALWAYS_INLINE void declare_local(T& variable, const char* name) noexcept {
   constexpr FirstUse use =
       kIsFragment<std::remove_all_extents_t<T>> ? FirstUse::as_fragment : First;
-  if constexpr (std::is_trivial_v<T> && !std::is_const_v<T> && sizeof(T) >= 4 &&
+  // A smaller number could equal the poison by chance.
+  constexpr bool shows_poison = sizeof(T) >= 4 || std::is_same_v<T, bool>;
+  if constexpr (std::is_trivial_v<T> && !std::is_const_v<T> && shows_poison &&
                 use != FirstUse::passed_on) {
     observe_local((void*)__builtin_addressof(variable), sizeof(T),
                   &kElementOfRows<std::remove_extent_t<T>>, name, use);

@@ -35,6 +35,9 @@ struct ArraysUsed {
 // Outside the device's address space, an access this near a variable is blamed on that variable.
 constexpr size_t kNearBytes = 1024;
 
+// An overrun that goes less far is not worth asking whether its index wrapped round.
+constexpr ptrdiff_t kFarBytes = 1 << 20;
+
 // Some accesses in a row take the slow path now and then, which is where a spinning thread shows.
 constexpr long long kAccessesBetweenLooks = 4096;
 constexpr long long kAccessesInLook = 16;
@@ -54,6 +57,13 @@ bool is_in_gap(const Tracked& variable, const char* address) {
   return true;
 }
 
+void blame_wrapped_index(const Access& access, Manner manner) {
+  if (!has_wrapped_index(access.address)) return;
+  const Event event = {order::stamp(manner, site_of(access.code)), access.is_write};
+  report_finding({"index below zero", event, {}, nullptr, access.address, access.size, true});
+  engine::raise_fault(engine::Status::illegal_address, "Its unsigned index went below zero.");
+}
+
 // The memory that the access is in or was meant for. Otherwise null, and any problem is reported.
 __attribute__((noinline)) Tracked* find_memory(const Access& access, Manner manner) {
   const char* address = access.address;
@@ -68,11 +78,14 @@ __attribute__((noinline)) Tracked* find_memory(const Access& access, Manner mann
     }
   } else if (memory) {
     const engine::Span near = {memory->span.start - kNearBytes, memory->span.size + 2 * kNearBytes};
-    if (engine::is_device_address(address))
+    if (engine::is_device_address(address)) {
+      if (address - memory->span.end() > kFarBytes) blame_wrapped_index(access, manner);
       return allocation_meant(address, fast_path::last_array(access.code));
+    }
     if (near.contains(address) && !host_parameter_near(address)) return memory;
   }
   unwritten::blame_held_value();
+  blame_wrapped_index(access, manner);
   const bool is_hosts = engine::is_mapped(address);
   const Event event = {order::stamp(manner, site_of(access.code)), access.is_write};
   Finding finding = {nullptr, event, {}, nullptr, address, access.size, true};

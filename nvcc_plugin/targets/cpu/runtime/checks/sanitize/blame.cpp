@@ -31,4 +31,23 @@ Tracked* allocation_meant(const char* address, const Tracked* usual) {
   return overrun / kOverrunsPerUnderrun < underrun ? before : after;
 }
 
+bool has_wrapped_index(const char* address) {
+  constexpr size_t kMostStepsBelow = 1 << 14;
+  const auto is_reached_by = [address](engine::Span array, const engine::ElementType& element) {
+    const size_t row = size_t{element.size} * element.row_extents[0];
+    for (const size_t step : {size_t{element.size}, row}) {
+      const size_t offset = size_t(address - array.start) - (step << 32) + kMostStepsBelow * step;
+      if (step && offset < array.size + kMostStepsBelow * step) return true;
+    }
+    return false;
+  };
+  for (const Tracked* each : arrays_given(engine::current_block->grid().invocation)) {
+    if (is_reached_by(each->span, each->element)) return true;
+  }
+  for (const engine::SharedVariable& each : engine::current_block->shared.variables()) {
+    if (is_reached_by(each.span, each.name ? each.element : engine::kElementType<int>)) return true;
+  }
+  return false;
+}
+
 }  // namespace nvcc_plugin::checks

@@ -24,8 +24,8 @@ struct Check {
   // A process that serves many calls begins the next.
   static void call_began() {}
 
-  // It is ending with an exit code other than 0, or after a failed assertion on the host.
-  static void program_failed() {}
+  // A failure is an exit code other than 0, or a failed assertion on the host.
+  static void program_ended(bool /*has_failed*/) {}
 
   // The program is ending, or is about to reset the device.
   static void device_ending() {}

@@ -200,8 +200,8 @@ NVCC_PLUGIN_ALWAYS_INLINE bool misses(const Place& place, const char* address, u
   return is_rare(place.code != code) || is_rare(size_t(address - place.start) >= place.size);
 }
 
-NVCC_PLUGIN_ALWAYS_INLINE bool needs_look(const char* local, bool is_write) {
-  return unwritten::is_following_values || (!is_write && locals::looks_unset(local));
+NVCC_PLUGIN_ALWAYS_INLINE bool needs_look(const char* local, size_t size, bool is_write) {
+  return unwritten::is_following_values || (!is_write && locals::looks_unset(local, size));
 }
 
 template <Space Where, bool IsWrite>
@@ -324,7 +324,7 @@ void on_plain_access(const char* address, uintptr_t code) {
     return check_or_sort_out<Space::shared, Size, IsWrite>(address, place, offset);
   if (place.space == Space::exempt) return;
   work_done.steps += cost::kLocalAccess;
-  if (is_rare(needs_look(address, IsWrite))) sort_out<Size, IsWrite>(address, code);
+  if (is_rare(needs_look(address, Size, IsWrite))) sort_out<Size, IsWrite>(address, code);
 }
 
 void on_own_state(engine::Span bytes, const Access& access) {
@@ -332,7 +332,7 @@ void on_own_state(engine::Span bytes, const Access& access) {
   exempt(bytes, access.code);
   if (!engine::current_block->owns_stack(access.address)) return;
   place_of(access.code).space = Space::local;
-  if (needs_look(access.address, access.is_write)) locals::check_access(access);
+  if (needs_look(access.address, access.size, access.is_write)) locals::check_access(access);
 }
 
 }  // namespace nvcc_plugin::checks

@@ -1,6 +1,7 @@
 #include "fetches.h"
 
 #include "containers/map.h"
+#include "state.h"
 #include "usage.h"
 
 namespace nvcc_plugin::checks::fetches {
@@ -24,6 +25,8 @@ struct Role {
 struct Fetches {
   engine::Mutex mutex;
   unsigned long long writes = 0;
+  unsigned long long writes_before_fetch = 0;
+  bool is_serving_calls = false;
   Map<const Tracked*, Result> waiting;
   Map<std::pair<Site, Site>, Result> freed;  // The latest, by the lines that made and filled it.
   Map<std::pair<const engine::Kernel*, unsigned>, Role> roles;
@@ -34,6 +37,7 @@ Fetches& all() { return engine::singleton<Fetches>(); }
 void note_taken(const Tracked* memory) {
   engine::Lock lock(all().mutex);
   all().waiting.erase(memory);
+  all().writes_before_fetch = all().writes;
 }
 
 // The last of a kernel's steps in place often finds nothing more to write.
@@ -53,17 +57,15 @@ const char* pointer_given(const engine::Invocation& call, unsigned index) {
 }
 
 // Findings of one line would count as one, whatever their arrays.
-void report_unfetched(const Result& result) {
-  Finding finding = {result.is_passed_on ? "passed on unfetched" : "never fetched",
-                     {},
-                     {},
-                     &result.memory,
-                     result.memory.span.start};
+void report_unfetched(const char* problem, const Result& result) {
+  Finding finding = {problem, {}, {}, &result.memory, result.memory.span.start};
   finding.other.stamp.site = result.memory.allocated_at;
   report_at(result.launch, finding);
 }
 
 }  // namespace
+
+void FetchCheck::call_began() { all().is_serving_calls = true; }
 
 void FetchCheck::released(const Tracked& memory) {
   engine::Lock lock(all().mutex);
@@ -110,12 +112,20 @@ void FetchCheck::launch_skipped(const engine::Grid& grid) {
   }
 }
 
-void FetchCheck::program_failed() {
+// Judging a record takes a while, and from a shell it would start the explainer.
+void FetchCheck::program_ended(bool has_failed) {
   engine::Lock lock(all().mutex);
+  if (!has_failed && (all().is_serving_calls || !events::has_folder())) return;
   Map<unsigned long long, const Result*> latest_first;
   for (const auto& [memory, result] : all().waiting) latest_first[~result.number] = &result;
   for (const auto& [sites, result] : all().freed) latest_first[~result.number] = &result;
-  for (const auto& [number, result] : latest_first) report_unfetched(*result);
+  for (const auto& [number, result] : latest_first) {
+    if (has_failed) {
+      report_unfetched(result->is_passed_on ? "passed on unfetched" : "never fetched", *result);
+    } else if (!result->is_passed_on && result->number > all().writes_before_fetch) {
+      return report_unfetched("left unfetched", *result);
+    }
+  }
 }
 
 }  // namespace nvcc_plugin::checks::fetches

@@ -1,5 +1,6 @@
 #include "findings.h"
 
+#include <algorithm>
 #include <array>
 
 #include "budget.h"
@@ -51,6 +52,35 @@ void write_array(events::Record& record, const Tracked& memory, const char* addr
   record.integer("element_bytes", element.size).integers("row_extents", extents, 3);
 }
 
+// Whether its first elements are zeros and one other value.
+bool is_mask(const Tracked& memory, size_t element) {
+  constexpr char kZeros[sizeof(double)] = {};
+  const size_t size = std::min(memory.span.size / element, size_t{1} << 16) * element;
+  if (memory.knows_written() && memchr(memory.written, 0, size)) return false;
+  const char* other = nullptr;
+  bool has_zero = false;
+  for (const char* each = memory.span.start; each < memory.span.start + size; each += element) {
+    if (memcmp(each, kZeros, element) == 0) {
+      has_zero = true;
+    } else if (memcmp(each, other = other ? other : each, element) != 0) {
+      return false;
+    }
+  }
+  return has_zero && other;
+}
+
+// A product with one of these parameters' elements may drop an unwritten value.
+void write_masks(events::Record& record) {
+  std::string names;
+  for (const Parameter& each : parameters_of(engine::current_block->grid().invocation)) {
+    const engine::ElementType& element = each.type.element;
+    if (element.is_class || element.size == 0 || element.size > sizeof(double)) continue;
+    const Tracked* const memory = array_at(*static_cast<char* const*>(each.value));
+    if (memory && is_mask(*memory, element.size)) names += each.name + ' ';
+  }
+  record.text("masks", names.c_str());
+}
+
 void write_first(const Finding& finding, long long id) {
   const Stamp &stamp = finding.event.stamp, &other = finding.other.stamp;
   events::Record record("finding");
@@ -71,6 +101,7 @@ void write_first(const Finding& finding, long long id) {
   if (engine::current_block) {
     record.text("kernel", engine::current_block->grid().kernel.name).triple("grid", &gridDim.x);
     record.triple("block_size", &blockDim.x).triple("block", &blockIdx.x);
+    if (strcmp(finding.problem, "uninitialised") == 0) write_masks(record);
   }
   record.integer("thread", stamp.thread).integer("size", finding.size);
   record.integer("is_write", finding.event.is_write).integer("is_atomic", stamp.is_atomic());

@@ -54,9 +54,10 @@ const Local* local_at(const char* address) {
 }
 
 // A struct may be copied with some of its fields unset.
-bool is_unset(const Access& read) {
-  for (size_t offset = 0; offset < read.size; offset += sizeof kPoisonWord) {
-    if (!looks_unset(read.address + offset)) return false;
+bool is_unset(const Access& read, const Local& local) {
+  const size_t unit = local.span.size == 1 ? 1 : sizeof kPoisonWord;
+  for (size_t offset = 0; offset < read.size; offset += unit) {
+    if (!looks_unset(read.address + offset, unit)) return false;
   }
   return true;
 }
@@ -67,6 +68,7 @@ void declare(const Local& local) {
        reinterpret_cast<char*>(word + 1) <= local.span.end(); ++word) {
     *word = kPoisonWord;
   }
+  if (local.span.size == 1) *local.span.start = kSharedPoison;
   work_done.steps += 4 + local.span.size / 16;
   unwritten::forget_local(local.span);
   Declared& declared = rare_state_of<Declared>();
@@ -91,7 +93,7 @@ __attribute__((noinline)) void check_access(const Access& access) {
                            local->declaration,
                            offset,
                            access.size};
-  const bool reads_unset = !access.is_write && is_unset(access);
+  const bool reads_unset = !access.is_write && is_unset(access, *local);
   if (reads_unset && local->first_use != engine::FirstUse::write)
     return void(report_finding(finding));
   if (is_fragment && access.is_write) unwritten::blame_held_global_value();

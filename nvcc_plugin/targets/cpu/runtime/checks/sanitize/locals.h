@@ -14,7 +14,8 @@ struct LocalsCheck : Check {
   static void block_began();
 };
 
-NVCC_PLUGIN_ALWAYS_INLINE bool looks_unset(const char* address) {
+NVCC_PLUGIN_ALWAYS_INLINE bool looks_unset(const char* address, size_t size) {
+  if (size == 1) return *address == kSharedPoison;  // It may be a bool.
   uint32_t word;
   memcpy(&word, address - reinterpret_cast<uintptr_t>(address) % sizeof word, sizeof word);
   return word == kPoisonWord;

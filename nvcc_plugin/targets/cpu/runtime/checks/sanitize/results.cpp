@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "containers/map.h"
+#include "engine/observer.h"
 #include "shortfall.h"
 
 namespace nvcc_plugin::checks::results {
@@ -233,14 +234,24 @@ void suspect(const CheckedLaunch& launch, const Tracked& memory, const Shortfall
   if (memory.is_host_visible) added.border = border_of(memory, shortfall.left_out);
 }
 
+// For a launch that wrote no array. One that keeps nothing of its input leaves its counter unused.
 void suspect_blank_arrays(const CheckedLaunch& launch, const LockedSuspects& suspects) {
+  Vector<const Tracked*> blank;
   for (const Tracked* memory : arrays_given(launch.grid.invocation)) {
-    const Extent whole = {0, memory->span.size};
-    if (!memory->knows_written() || !is_fresh(*memory, whole)) continue;
+    if (std::count(launch.arrays.begin(), launch.arrays.end(), memory)) continue;
+    if (memory->knows_written() && is_fresh(*memory, {0, memory->span.size})) {
+      blank.push_back(memory);
+    } else if (!launch.arrays.empty()) {
+      return;
+    }
+  }
+  for (const Tracked* memory : blank) {
     const size_t count = memory->span.size / std::max(memory->element.size, 1U);
-    suspect(launch, *memory, {"nothing written", whole, 0, count}, suspects);
+    suspect(launch, *memory, {"nothing written", {0, memory->span.size}, 0, count}, suspects);
   }
 }
+
+bool has_printed;  // By the launch that is running.
 
 }  // namespace
 
@@ -251,7 +262,8 @@ void ResultCheck::call_began() {
   suspects->is_serving_calls = true;
 }
 
-void ResultCheck::program_failed() {
+void ResultCheck::program_ended(bool has_failed) {
+  if (!has_failed) return;
   const LockedSuspects suspects;
   for (const auto& [site, each] : suspects->if_it_fails) report(each.memory, each.suspect);
 }
@@ -259,7 +271,12 @@ void ResultCheck::program_failed() {
 void ResultCheck::device_ending() { LockedSuspects()->acquit_all_finished_by_host(); }
 void ResultCheck::freeing() { LockedSuspects()->acquit_all_finished_by_host(); }
 
+void ResultCheck::printed(unsigned, uintptr_t) {
+  if (engine::block_observer) has_printed = true;
+}
+
 void ResultCheck::grid_began(const engine::Grid&) {
+  has_printed = false;
   forget_repeated_writes();
   LockedSuspects()->acquit_all_finished_by_host();
 }
@@ -310,14 +327,18 @@ void ResultCheck::launch_ended(const CheckedLaunch& launch) {
   if (suspects->is_serving_calls && may_be_first_piece(launch.grid.invocation)) return;
   Vector<Usage> arrays;
   for (const Tracked* memory : launch.arrays) arrays.push_back({launch, *memory});
+  const bool has_written = std::any_of(arrays.begin(), arrays.end(),
+                                       [](const Usage& each) { return bool(each.written); });
+  // A kernel that only prints is often launched for the first few elements.
+  const bool is_preview = has_printed && !has_written;
   for (const Usage& array : arrays) {
-    if (reconsider(launch, array, suspects)) continue;
+    if (reconsider(launch, array, suspects) || is_preview) continue;
     const Shortfall shortfall = find_shortfall(launch, arrays, array);
     if (shortfall.problem && !was_further_before(*array.memory, shortfall))
       suspect(launch, *array.memory, shortfall, suspects);
   }
-  if (arrays.empty() && launch.is_whole && guards::has_tested())
-    suspect_blank_arrays(launch, suspects);
+  const bool is_idle = arrays.empty() && !guards::has_tested();
+  if (!has_written && !is_idle && launch.is_whole) suspect_blank_arrays(launch, suspects);
 }
 
 // Unless it is like one that was seen, it may have written the rest.

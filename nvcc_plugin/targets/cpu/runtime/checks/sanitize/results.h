@@ -12,7 +12,7 @@ namespace nvcc_plugin::checks::results {
 
 struct ResultCheck : Check {
   static void call_began();
-  static void program_failed();
+  static void program_ended(bool has_failed);
   static void device_ending();
   static void freeing();
   static void released(const Tracked& memory);
@@ -20,6 +20,7 @@ struct ResultCheck : Check {
   static void copied(const void* destination, const void* source, size_t size);
   static void fetched(const Tracked& memory, engine::Span bytes);
   static void awaited(const engine::Frontier&);
+  static void printed(unsigned, uintptr_t);
   static void grid_began(const engine::Grid&);
   static void launch_ended(const CheckedLaunch& launch);
   static void launch_skipped(const engine::Grid& grid);

@@ -36,6 +36,7 @@
 #include "twins.h"
 #include "untouched.h"
 #include "unwritten.h"
+#include "wrappers.h"
 
 namespace nvcc_plugin::checks {
 namespace {
@@ -91,7 +92,7 @@ class Sanitizer : public engine::Observer {
     memory.pitch = pitch;
   }
 
-  void program_failed() override { NVCC_PLUGIN_TELL_CHECKS(program_failed()); }
+  void program_failed() override { NVCC_PLUGIN_TELL_CHECKS(program_ended(true)); }
 
   void device_ending() override { NVCC_PLUGIN_TELL_CHECKS(device_ending()); }
 
@@ -299,11 +300,19 @@ __attribute__((constructor(102))) void start_sanitizer() {
     engine::observer->flush();
   });
 #ifdef __GLIBC__
-  on_exit([](int code, void*) { code ? engine::observer->program_failed() : void(); }, nullptr);
+  on_exit([](int code, void*) { NVCC_PLUGIN_TELL_CHECKS(program_ended(code != 0)); }, nullptr);
 #endif
 }
 
 }  // namespace
+
+#ifdef __GLIBC__
+NVCC_PLUGIN_WRAPPER(void, __assert_fail, const char* condition, const char* file, unsigned line,
+                    const char* function) {
+  if (engine::observer && !engine::on_device()) engine::observer->program_failed();
+  __real___assert_fail(condition, file, line, function);
+}
+#endif
 
 void on_first_thread(uintptr_t code) { frames::check_size(code); }
 

@@ -181,6 +181,30 @@ Shortfall behind_repeats(const Usage& usage) {
   return shortfall;
 }
 
+// A scrambled index skips the same elements of the input and the output. So may a correct kernel,
+// but not while its blocks write others twice.
+Shortfall in_gaps(const CheckedLaunch& launch, const Vector<Usage>& arrays, const Usage& usage) {
+  const Tracked& memory = *usage.memory;
+  const Elements output(usage);
+  if (!launch.is_whole || !memory.knows_written() || memory.pitch || memory.element.is_class ||
+      threads_of(launch.grid) < output.length ||
+      !engine::singleton<RepeatedWrites>().count(&memory))
+    return {};
+  const char *const flags = memory.written, *const end = flags + memory.span.size;
+  const size_t size = output.bytes_of(0).end, first = (std::find(flags, end, 0) - flags) / size;
+  if (first == output.length || !is_fresh(memory, output.bytes_of(first))) return {};
+  bool skips_input = false;
+  for (const Usage& each : arrays) {
+    const Elements input(each);
+    if (each.written || input.length != output.length) continue;
+    if (each.memory->shadow.is_touched(input.bytes_of(first).first)) return {};
+    skips_input = true;
+  }
+  if (!skips_input) return {};
+  return {"index scrambled", output.bytes_of(first), first * size,
+          std::count(flags, end, 0) / size};
+}
+
 // A stencil or a compaction reads all of its input, whereas a kernel whose index is wrong leaves
 // out the same elements of its input and its output.
 Shortfall beside_input(const CheckedLaunch& launch, const Vector<Usage>& arrays,
@@ -193,6 +217,8 @@ Shortfall beside_input(const CheckedLaunch& launch, const Vector<Usage>& arrays,
   const bool is_meant_whole =
       is_among_sizes(call, output.length) || (is_unset && !is_among_sizes(call, output.reach));
   if (usage.written.first > 0 || !is_meant_whole || !(is_unset || is_one_short)) return {};
+  if (is_unset && !usage.read && output.reach == 1 && output.length == launch.grid.block_count)
+    return output.short_by("only the first block", 1, output.length - 1);
   // Unchecked blocks may have gone on, unless the last thread was meant for the last element.
   const bool is_seen = launch.is_whole || is_one_short || threads == output.length;
   const Inputs inputs = inputs_of(arrays, usage);
@@ -230,10 +256,10 @@ Shortfall find_shortfall(const CheckedLaunch& launch, const Vector<Usage>& array
       return found;
   }
   if (!array.written) return {};
-  if (const Shortfall found = at_start(launch, arrays, array); found.problem || !has_tail)
-    return found;
-  if (const Shortfall found = behind_repeats(array); found.problem) return found;
-  return beside_input(launch, arrays, array);
+  Shortfall found = at_start(launch, arrays, array);
+  if (!found.problem && has_tail) found = behind_repeats(array);
+  if (!found.problem) found = in_gaps(launch, arrays, array);
+  return found.problem || !has_tail ? found : beside_input(launch, arrays, array);
 }
 
 }  // namespace nvcc_plugin::checks::results
