@@ -31,7 +31,7 @@ def sources(folder):
 def test_the_program_runs_and_is_checked(line):
     built = shell(f"{line}; ./a.out")
     assert built.stdout.endswith("answer=42\n") and not built.stderr
-    assert "out-of-bounds write" in shell("./a.out 2").stderr
+    assert "out-of-bounds read" in shell("./a.out 2").stderr
 
 
 @pytest.mark.slow

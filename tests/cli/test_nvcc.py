@@ -251,7 +251,7 @@ def test_cmakes_cuda_language(folder, either_device):
 
 def test_a_program_explains_its_findings(on_cpu):
     done = shell("nvcc -c a.cu; nvcc a.o; ./a.out 2")
-    assert "Warning: out-of-bounds write" in done.stderr and "a.cu:2" in done.stderr
+    assert "Warning: out-of-bounds read" in done.stderr and "a.cu:2" in done.stderr
     assert not shell("NVCC_PLUGIN_NO_CHECKS=1 ./a.out 2").stderr
 
 

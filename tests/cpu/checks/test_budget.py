@@ -19,6 +19,7 @@ PROGRAM = f"""#include <cstdlib>
 int main(int, char** argv) {{
   int *values, blocks = atoi(argv[1]);
   cudaMallocManaged(&values, blocks * 400);
+  cudaMemset(values, 0, blocks * 400);
   churn<<<blocks, 100>>>(values);
   cudaDeviceSynchronize();
 }}
@@ -104,6 +105,7 @@ def test_an_early_read_at_either_end_of_a_late_result_is_found(folder, index):
         int main(int, char** argv) {
           int *values, count = 12'000'001;
           cudaMallocManaged(&values, count * 4);
+          cudaMemset(values, 0, count * 4);
           add<<<count / 256 + 1, 256>>>(values, count);
           cudaDeviceSynchronize();
           add<<<count / 128 + 1, 128>>>(values, count);
@@ -123,6 +125,7 @@ def test_a_struct_counts_as_the_accesses_that_a_gpu_makes(folder):
         int main() {
           Row *to, *from;
           cudaMallocManaged(&to, 100'000 * sizeof(Row)), cudaMallocManaged(&from, 4000);
+          cudaMemset(from, 0, 4000);
           for (int round = 0; round < 20; ++round) copy<<<1000, 100>>>(to, from);
           cudaDeviceSynchronize();
         }"""
@@ -151,6 +154,7 @@ __global__ void work(int way, const int* in, int* out) {
 int main(int, char** argv) {
   int *in, *out, blocks = atoi(argv[2]);
   cudaMallocManaged(&in, blocks * 1024), cudaMallocManaged(&out, blocks * 1024);
+  cudaMemset(in, 0, blocks * 1024), cudaMemset(out, 0, blocks * 1024);
   work<<<blocks, 256>>>(atoi(argv[1]), in, out);
   cudaDeviceSynchronize();
 }
