@@ -1,8 +1,7 @@
 """How much slower a kernel runs on the CPU target when it is watched, or has `volatile` nearby.
 
 The figures are the kernel's own CPU times, without the build or the report. A watched kernel runs
-thread by thread, so the bounds are against a plain run that does so too. The ratio to a plain run
-in gangs is given beside each.
+thread by thread, so each is set against a plain run in gangs and against one with none.
 """
 
 from collections.abc import Iterator
@@ -26,7 +25,7 @@ def measure() -> Iterator[Figure]:
         ):
             name = f"`{option}` ÷ a plain run"
             yield Figure(f"{name} with no gangs, {kernel}", watched, threads, at_most=bound)
-            yield Figure(f"{name}, {kernel}", watched, plain)
+            yield Figure(f"{name}, {kernel}", watched, plain, at_most=bound)
     times = alternate(
         lambda: _best_seconds(
             "tiled product", no_checks=True, compiler_args="-DVOLATILE_ELSEWHERE"
