@@ -34,8 +34,10 @@ _HINTS = {
         "The warp functions now end in _sync and take a mask of lanes first, "
         "as in __shfl_down_sync(0xffffffff, value, 1)."
     ),
-    r"texture.? (is not a template|does not name a type)|template named 'texture'": (
-        "CUDA 12 removed texture references. Use a texture object (cudaCreateTextureObject)."
+    r"(texture|surface).? (is not a template|does not name a type)"
+    r"|template named '(texture|surface)'": (
+        "CUDA 12 removed texture and surface references. Use a texture object "
+        "(cudaCreateTextureObject) or a surface object."
     ),
     r"nvToolsExt\.h: No such|cannot find -lnvToolsExt": (
         "NVTX is now only a header: #include <nvtx3/nvToolsExt.h>, and drop -lnvToolsExt."

@@ -21,6 +21,7 @@ UNFETCHED = {"never fetched", "passed on unfetched", "left unfetched"}
 UNWRITTEN = _of_kind("grid too small")
 _SHORTFALLS = UNWRITTEN - UNFETCHED - {"unread input", "short copy"}
 _UNSET = _of_kind("uninitialised")
+_UNSET_READS = _UNSET - {"short input"}
 _IDIOMS = {name for name, each in PROBLEMS.items() if each.rank == "idiom"}
 _OVERRUNS = {"out of bounds", "subscript", "local overrun", "invalid address", "index below zero"}
 _BARRIERS = _of_kind("skipped barrier")
@@ -115,7 +116,7 @@ _RULES = (
         for each in ("out of bounds", "subscript", "skipped barrier")
     ),
     _Rule({"race"}, {"race"}, [_same_kernel, _shares_memory_or_line, _earlier, _is_warning]),
-    _Rule(_UNSET, _UNSET, [_in_global_memory, _same_memory, _earlier, _is_warning]),
+    _Rule(_UNSET, _UNSET_READS, [_in_global_memory, _same_memory, _earlier, _is_warning]),
     # A value from nowhere may be anything.
     _Rule({"unset local"}, _OVERRUNS, [_same_kernel, _same_line, _earlier]),
     _Rule(_UNSET, _of_kind("cast of NaN"), [_same_kernel, _earlier]),
@@ -128,8 +129,7 @@ def causes_first(found: Sequence[Found]) -> list[Found]:
         each._replace(
             order=min(other.order for other in found if other is each or _follows(each, other))
         )
-        for each in found
-        if not any(_follows(cause, each) for cause in found if cause is not each)
+        for each in _roots(found)
     ]
 
     has_error = any(each.finding.severity == "error" for each in kept)
@@ -139,6 +139,21 @@ def causes_first(found: Sequence[Found]) -> list[Found]:
         return is_minor, any(_may_cause_race(other, each) for other in kept), each.order
 
     return sorted(kept, key=place)
+
+
+def _roots(found: Sequence[Found]) -> list[Found]:
+    """Each of the others follows from one of these, even if the rules lead round in a circle."""
+    roots = [each for each in found if not any(_follows(c, each) for c in found if c is not each)]
+    rest = sorted((each for each in found if each not in roots), key=lambda each: each.order)
+    causes = list(roots)
+    while rest:
+        if not causes:
+            causes.append(rest.pop(0))
+            roots += causes
+        cause = causes.pop()
+        causes += [each for each in rest if _follows(cause, each)]
+        rest = [each for each in rest if each not in causes]
+    return roots
 
 
 def _follows(cause: Found, effect: Found) -> bool:

@@ -4,6 +4,7 @@ from nvcc_plugin.diagnosis import copy_sizes, finding_events, host_reads, lines
 from nvcc_plugin.diagnosis.effects import UNFETCHED
 from nvcc_plugin.diagnosis.finding_words import array_name
 from nvcc_plugin.diagnosis.places import Places
+from nvcc_plugin.results.place import Place
 
 _SEEN_BY_COMPILER = (
     *("subscript", "local overrun", "cast out of range", "cast of NaN", "shift out of range"),
@@ -36,9 +37,24 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
     if problem == "unset constant":
         return lines.is_given_value(event["name"], place, places.folder)
     if problem in ("grid too small", "unread input"):
-        return host_reads.goes_on_after_grid(place, places.folder)
+        return _is_meant_short(event, place, places)
     masks = event.get("masks", "").split()
     return _may_be_dropped(event) and lines.is_masked(place, places.folder, masks)
+
+
+def _is_meant_short(event: finding_events.Finding, launch: Place, places: Places) -> bool:
+    folder, allocation = places.folder, places.of(event.get("allocated_at", ()))
+    if event["problem"] == "grid too small":
+        if host_reads.is_only_freed(launch, array_name(event, places), folder):
+            return True
+        has_test = event.get("limit")
+        if (
+            allocation
+            and not has_test
+            and host_reads.is_launched_for_data(launch, allocation, folder)
+        ):
+            return True
+    return host_reads.goes_on_after_grid(launch, folder)
 
 
 def _may_be_dropped(event: finding_events.Finding) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 
 from nvcc_plugin.diagnosis import finding_events
+from nvcc_plugin.diagnosis.effects import UNFETCHED
 from nvcc_plugin.diagnosis.lines import extents_of, is_set_before_barrier, loop_around, subscript_at
 from nvcc_plugin.diagnosis.places import Places
 from nvcc_plugin.diagnosis.problems import PROBLEMS
@@ -62,7 +63,7 @@ def word_finding(event: finding_events.Finding, places: Places) -> Finding:
         _coordinates(event["thread"], event["block_size"]) if is_in_kernel else None,
         str(facts["declared"]) if "declared" in facts else _allocation(event, places),
         None
-        if event["problem"] in ("index overflow", "clock before wait")
+        if event["problem"] in ("index overflow", "clock before wait", *UNFETCHED)
         else places.of(event.get("other_code", ())),
     )
 

@@ -61,6 +61,22 @@ def goes_on_after_grid(launch: Place, folder: Path) -> bool:
     return any(scope.has_loop_for_rest() for scope in _scopes_after(launch, folder)[:1])
 
 
+def is_launched_for_data(launch: Place, allocation: Place, folder: Path) -> bool:
+    """Whether it is like <<<1, n>>>, where the host goes on with `n` and the array is larger."""
+    code = code_at(allocation, folder)
+    calls = (each for each in code.find_all("cudaMalloc", "cudaMallocManaged"))
+    sizes = [
+        code.inside(each + 1) for each in calls if holds(code, range(each, each + 1), allocation)
+    ]
+    room = {word for each in sizes for word in expanded(code, each).split()}
+    return bool(room) and any(s.counts_data(room) for s in _scopes_after(launch, folder)[:1])
+
+
+def is_only_freed(launch: Place, array: str | None, folder: Path) -> bool:
+    """Whether no code can read the array after the launch, as when that only warms up."""
+    return any(array and each.only_frees(array) for each in _scopes_after(launch, folder)[:1])
+
+
 def _scopes_after(launch: Place, folder: Path) -> list["_Scope"]:
     """The function that launches, and then main. None if the line is in no function."""
     code = code_at(launch, folder)
@@ -120,11 +136,7 @@ class _Scope:
     def has_loop_for_rest(self) -> bool:
         """One within another is rather a reference that works block by block."""
         code, body = self._code, try_parse_block(self._code, self._body[0])
-        opening, closing = (
-            next((i for i in self._after if code.words[i : i + 3] == [each] * 3), 0)
-            for each in "<>"
-        )
-        shape = split_at_commas(code, range(opening + 3, closing))
+        shape = self._shape()
         if not body or len(shape) < 2:
             return False
         block = set(expanded(code, shape[1]).split())
@@ -138,13 +150,47 @@ class _Scope:
         )
         return any(block <= start and start & {"*", "%"} for start in starts)
 
+    def counts_data(self, room: set[str]) -> bool:
+        """`room` holds the words of the array's size."""
+        code, shape = self._code, self._shape()[:2]
+        counts = [each for each in shape if code.spell(each) != "1"]
+        if len(shape) != 2 or len(counts) != 1:
+            return False
+        words = set(expanded(code, counts[0]).split())
+        later = range(shape[1].stop, self._body.stop)
+        is_reused = code.is_name(counts[0].start) and any(
+            "<" in code[each - 1] != code[each - 2] or code[each - 1] == "["
+            for each in code.find_in(later, code.spell(counts[0]))
+        )
+        return not words <= room and (is_reused or "strlen" in words)
+
+    def only_frees(self, name: str) -> bool:
+        shape = self._shape()
+        if name not in self._declarators or not shape:
+            return False
+        arguments = self._code.inside(shape[-1].stop + 3)
+        return all(
+            use in arguments
+            or self._user_of(use) in ("cudaMallocManaged", "cudaFree")
+            or (self._is_assigned(use) and self._is_element(use))
+            for use in self._uses(name)
+        )
+
+    def _shape(self) -> list[range]:
+        """What stands between the launch's chevrons."""
+        opening, closing = (
+            next((i for i in self._after if self._code.words[i : i + 3] == [each] * 3), 0)
+            for each in "<>"
+        )
+        return split_at_commas(self._code, range(opening + 3, closing))
+
     def _only_reads(self, name: str, *, may_clear: bool = False, depth: int = 2) -> bool:
         code = self._code
         declarator = self._declarators.get(name)
         is_number = declarator is not None and code[declarator.start - 1] in _NUMBERS
         is_number &= not code.has(declarator or range(0), "[")
         for use in self._uses(name):
-            user, is_element = self._user_of(use), is_number or code[use + 1] == "["
+            user, is_element = self._user_of(use), is_number or self._is_element(use)
             if self._is_assigned(use):
                 is_harmless = not self._gives_value(use) and (may_clear or not is_element)
             elif user in _RELEASERS or code.spell(range(use + 1, use + 3)) == ".size":
@@ -188,6 +234,8 @@ class _Scope:
             kind = range(statement.span.start, names[0][0]) if names else range(0)
             if not kind or _NO_RESULT.search(code.spell(kind)) or code.has(kind, "=", "(", "."):
                 continue
+            if len(code.find_in(kind, "<")) != len(code.find_in(kind, ">")):
+                continue  # It is `cout << x[0]` or `cin >> x[0]`.
             for name, part in names:
                 is_array = "*" in code[name - 1] or code.has(kind, "<") or code[name + 1] == "["
                 if is_array or _LITERAL_START.fullmatch(self._start_of(range(name, part.stop))):
@@ -228,8 +276,14 @@ class _Scope:
     def _gives_value(self, use: int) -> bool:
         """Neither allocating it nor clearing it does."""
         end = after_element(self._code, use)
-        is_allocation = end == use + 1 and use not in self._after
+        is_allocation = end == use + 1 and use not in self._after and not self._is_element(use)
         return self._is_assigned(use) and not is_allocation and self._code[end + 2] not in ";,"
+
+    def _is_element(self, use: int) -> bool:
+        """As in `x[i]` or `*x`."""
+        code = self._code
+        is_pointee = code[use - 1] == "*" and code[use - 2] in ("(", ",", "<", "=", ";", "{", "}")
+        return code[use + 1] == "[" or is_pointee
 
     def _is_assigned(self, use: int) -> bool:
         end = after_element(self._code, use)

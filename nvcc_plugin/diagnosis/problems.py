@@ -166,7 +166,7 @@ PROBLEMS = {
         "hazard",
         "unwritten result",
         _UNWRITTEN + "Its blocks write the same elements as each other: does its index lack "
-        "blockIdx?",
+        "blockIdx, or wrap round in a type such as short?",
     ),
     "index scrambled": Problem(
         "hazard",

@@ -79,6 +79,15 @@ def test_hints_from_nvccs_messages(notebook, body, hint):
     assert hint in notebook.fails(f"%%cuda --target gpu\n{body}").error
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "reference", ["texture<float, 1, cudaReadModeElementType>", "surface<void, 2>"]
+)
+def test_what_cuda_removed_is_not_said_to_need_a_gpu(notebook, on_cpu, reference):
+    said = notebook.fails(f"%%cuda\n{reference} t;\nint main() {{}}").error
+    assert "CUDA 12 removed" in said and "needs a GPU" not in said
+
+
 def test_a_file_that_hides_a_system_header_is_named(notebook, on_cpu):
     shutil.copy(need("sh"), "vector")
     assert "./vector hides" in notebook.fails("%%cuda\n#include <vector>\nint main() {}").error

@@ -71,7 +71,7 @@ _FEATURES = (
     Feature("a graph", r"cuda\w*(Graph|Capture|Capturing|NodeParams)\w*", owner="the graph API's"),
     Feature(
         "a texture",
-        r"texture|surface|(tex|surf)([123]D|Cubemap)\w*"
+        r"(tex|surf)([123]D|Cubemap)\w*"
         r"|cuda\w*(Texture|Surface|Array|Channel|Resource(Desc|Type)|(Filter|Address|Read)Mode)\w*",
         r"(cuda_)?(texture|surface)_\w*(types|functions)\.h|channel_descriptor\.h",
         "the texture API's",
@@ -140,7 +140,7 @@ def raise_if_unsupported(log: str, project: Project, flags: Flags) -> None:
     uses = list(_undeclared_names(log, project))
     _raise_if_cccl_is_missing(uses, project, flags)
     # Of what the target has, the program only lacks the #include, or it is in a .cpp file.
-    uses = [use for use in uses if use.scope or not _is_covered(use.name)]
+    uses = [use for use in uses if use.scope or use.name not in _covered_names()]
     sentences: dict[str, str] = {}
     # A call's constants are reported before the function, which says more.
     for use in sorted(uses, key=lambda use: use.name.isupper()):
@@ -203,10 +203,6 @@ def _covered_names() -> frozenset[str]:
     headers = [*INCLUDE_DIR.glob("*.h"), *INCLUDE_DIR.glob("nvcc_plugin/**/*.*")]
     tokens = (token for path in headers for token in tokenize(path.read_text("utf-8")))
     return frozenset(token.text for token in tokens if token.kind == "name")
-
-
-def _is_covered(name: str) -> bool:
-    return name in _covered_names() and name not in ("texture", "surface")
 
 
 def _undeclared_names(log: str, project: Project) -> Iterator[_Use]:

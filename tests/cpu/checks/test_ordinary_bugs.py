@@ -13,6 +13,7 @@ CASES = cases_in("results", "locals", "arithmetic", "library_values", "causes")
 # access to a part of a local variable.
 HIDDEN_BY_CLANG = {
     *("overrun_through_pointer", "misaligned", "wrapped_index", "unset_field", "partly_cleared"),
+    *("meant_to_be_shared", "unset_flag"),
 }
 QUICK = {"overrun", "unset_sum", "deep", "unset_but_dropped"}
 

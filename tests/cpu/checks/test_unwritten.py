@@ -10,6 +10,8 @@ CASES = cases_in("unwritten")
 
 # Clang does not announce a comparison of floats.
 HIDDEN_BY_CLANG = {"maximum_takes_the_tail"}
+# --sanitize counts every unwritten read of global memory.
+READS_GLOBAL = {"global_halo", "dropped_by_loaded_mask"}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,7 @@ def test_only_a_use_is_a_warning(notebook, on_cpu, case, compiler):
     assert run.failure is None, run.output
 
 
-@pytest.mark.parametrize("case", [each for each in CASES if each.name != "global_halo"], ids=str)
+@pytest.mark.parametrize("case", [e for e in CASES if e.name not in READS_GLOBAL], ids=str)
 def test_only_a_use_of_shared_memory_fails_under_sanitize(notebook, on_cpu, case):
     run = run_case(notebook, case, "--sanitize")
     assert bool(run.failure) == ("found" in case.marks), run.output
