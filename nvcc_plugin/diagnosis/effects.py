@@ -85,7 +85,10 @@ _RULES = (
     # A launch that stops short does so in all of its arrays.
     _Rule(_SHORTFALLS, {"unread input"}, [_same_line]),
     _Rule(_SHORTFALLS, _SHORTFALLS, [_same_line, _earlier]),
-    _Rule(_SHORTFALLS | {"short input"}, {"uninitialised", "blank array"}, [_same_memory]),
+    _Rule({"short input"}, _UNSET_READS, [_same_memory]),
+    _Rule(_SHORTFALLS, _UNSET_READS, [_same_memory, _earlier]),
+    # Of an array that was to be filled first, a kernel may well leave some elements alone.
+    _Rule({"blank array", "uninitialised"}, _SHORTFALLS, [_same_memory, _earlier]),
     _Rule(UNWRITTEN, {"uninitialised copy"}, [_same_memory]),
     _Rule(_UNSET, {"uninitialised but unused"}, [_same_kernel, _same_line]),
     _Rule(_UNSET, _UNSET, [_same_kernel, _same_memory, _earlier]),
@@ -173,5 +176,5 @@ def _may_cause_race(cause: Found, race: Found) -> bool:
         return False
     is_of_index = cause.problem in _OVERRUNS and _same_kernel(cause, race)
     if not is_of_index:
-        return cause.problem in _SHORTFALLS | _BARRIERS
+        return cause.problem in _BARRIERS or (cause.problem in _SHORTFALLS and not _is_shared(race))
     return not _is_shared(race) or _is_shared(cause) or cause.problem == "subscript"

@@ -38,6 +38,9 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
         return lines.is_given_value(event["name"], place, places.folder)
     if problem in ("grid too small", "unread input"):
         return _is_meant_short(event, place, places)
+    if problem == "uninitialised index":
+        access = places.of(event.get("other_code", ()))
+        return not (access and lines.is_index(event.get("array"), place, access, places.folder))
     masks = event.get("masks", "").split()
     return _may_be_dropped(event) and lines.is_masked(place, places.folder, masks)
 

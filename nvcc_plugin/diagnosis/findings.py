@@ -40,7 +40,7 @@ def _without_lost_work(events: Sequence[Event]) -> list[Event]:
     effects = [
         each
         for each in of_kind(events[first:], finding_events.Finding)
-        if each["problem"] in ("uninitialised", "blank array")
+        if each["problem"] in ("uninitialised", "uninitialised index", "blank array")
         if each["memory"] == "device" and not each["is_sanitizing"]
     ]
     return [each for each in events if each not in effects]

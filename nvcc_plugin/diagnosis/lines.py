@@ -161,6 +161,33 @@ def is_masked(place: Place, folder: Path, masks: Collection[str]) -> bool:
     )
 
 
+def is_index(array: str | None, read: Place, access: Place, folder: Path) -> bool:
+    """Whether the element that is read at one line is surely in a subscript at the other."""
+    code, _, body = _function_at(read, folder)
+    if not array or not body or access.file != read.file:
+        return False
+    values = {
+        code[use - 2]
+        for use in code.find_in(body[0].span, array)
+        if code.location(use).line == read.line and code[use + 1] == "["
+        if code[use - 1] == "=" and code.is_name(use - 2) and code[after_element(code, use)] in ";,"
+        if sum(_is_assigned(code, e + 1) for e in code.find_in(body[0].span, code[use - 2])) == 1
+    }
+    subscripts = map(code.inside, code.find_in(_sure_part(code, body[0].span, access), "["))
+    names = values | ({array} if read.line == access.line else set())
+    return any(
+        code.has(each, *names) and not code.has(each, "?", "&", "min") for each in subscripts
+    )
+
+
+def _sure_part(code: Code, body: range, place: Place) -> range:
+    """What runs of a line if any of it does."""
+    line = [each for each in body if code.location(each).line == place.line]
+    ends = [code.skip(each + 1) for each in line if code[each] in ("if", "while", "for")]
+    ends += [e for e in line if code[e] in ("?", ";") or code[e] + code[e + 1] in ("&&", "||")]
+    return range(line[0], min([line[-1], *ends])) if line else range(0)
+
+
 def code_at(place: Place, folder: Path) -> Code:
     """The whole file."""
     return Code("\n".join(source_lines(folder / place.file)))

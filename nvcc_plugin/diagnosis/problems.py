@@ -231,6 +231,11 @@ PROBLEMS = {
         "uninitialised read",
         "This thread {touches}, which nothing has written. {initialise}",
     ),
+    "uninitialised index": Problem(
+        "bug",
+        "uninitialised read",
+        "This thread {touches}, which nothing has written, and uses it as an index. {initialise}",
+    ),
     "blank array": Problem(
         "bug",
         "uninitialised read",

@@ -223,6 +223,8 @@ class Settings:
         if self.compiler.is_clang:
             return []
         flags = ["-ftree-loop-vectorize", "-fvect-cost-model=dynamic", "-fno-trapping-math"]
+        # A loop over lanes may be longer than a tile's row, which must neither end it nor warn.
+        flags.append("-fno-aggressive-loop-optimizations")
         is_wide = self._fuses_multiply_add and "avx2" in _processor_features()
         return [*flags, "-mavx2"] if is_wide else flags
 

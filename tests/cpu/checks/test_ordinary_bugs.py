@@ -112,3 +112,20 @@ def test_an_unrelated_failure_is_not_put_down_to_a_missing_copy(notebook, on_cpu
     notebook.ok(f"%%cuda --no-raise-error --result run\n{FAILING % ending}")
     run = notebook.variables["run"]
     assert (run.returncode, run.findings) == (1, ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("before", "said"),
+    [("", "400 bytes into an allocation which has only 100"), ("cudaFree(x);", "freed")],
+)
+def test_a_copy_from_past_a_short_allocation_is_told_from_one_of_freed_memory(
+    notebook, on_cpu, before, said
+):
+    cell = notebook.run(f"""%%cuda
+        int main() {{
+          int *x, last;
+          cudaMalloc(&x, 100); {before}
+          cudaMemcpy(&last, x + 100, sizeof last, cudaMemcpyDeviceToHost);
+        }}""")
+    assert said in cell.text

@@ -11,7 +11,7 @@ CASES = cases_in("unwritten")
 # Clang does not announce a comparison of floats.
 HIDDEN_BY_CLANG = {"maximum_takes_the_tail"}
 # --sanitize counts every unwritten read of global memory.
-READS_GLOBAL = {"global_halo", "dropped_by_loaded_mask"}
+READS_GLOBAL = {"global_halo", "dropped_by_loaded_mask", "index_only_where_valid"}
 
 
 @pytest.mark.parametrize(

@@ -39,3 +39,17 @@ def test_the_compiler_says_each_thing_once(notebook, on_cpu, statement, message)
     said = notebook.run(cell_with(statement, "-Xcompiler -Wall,-Wextra")).text
     assert said.count(message) == 1
     assert "gang" not in said
+
+
+def test_a_tile_that_is_narrower_than_a_gang_gets_no_warning(notebook, on_cpu):
+    cell = notebook.ok("""%%cuda -Xcompiler -Wall,-Wextra
+        __global__ void k(float* y) {
+          __shared__ float tile[8][8];
+          tile[threadIdx.y][threadIdx.x] = 1;
+          __syncthreads();
+          float sum = 0;
+          for (int row = 0; row < 8; ++row) sum += cosf(row) * tile[row][threadIdx.x];
+          y[threadIdx.y * 8 + threadIdx.x] = sum;
+        }
+        int main() { float* y; cudaMalloc(&y, 256); k<<<1, dim3(8, 8)>>>(y); }""")
+    assert not cell.text.strip()

@@ -41,6 +41,10 @@ void check_side(Request& request, const char* side, const Rows& rows, cudaExtent
   if (!rows.start) {
     refuse(call, "The %s is a null pointer.", side);
   } else if (!allocation && engine::is_device_address(rows.start)) {
+    if (const engine::Allocation meant = engine::allocation_overshot(rows.start)) {
+      return refuse(call, "The %s starts %td bytes into an allocation which has only %zu.", side,
+                    rows.start - meant.start, meant.size);
+    }
     refuse(call, "The %s is device memory that was freed, or lies outside any allocation.", side);
   } else if (!allocation && advice && !engine::on_device()) {
     refuse(call, "The %s is not device memory. %s", side, advice);

@@ -232,6 +232,15 @@ bool is_reachable_by_kernels(const void* address) {
   return found && Span{found->start, found->size + 1}.contains(address);
 }
 
+Allocation allocation_overshot(const void* address) {
+  LockedTable table;
+  const Allocation* before = at_or_before(table->by_start, address);
+  const Regions::Region* region = table->regions.find(address);
+  if (!before || !region || table->regions.find(before->start) != region) return {};
+  const bool is_last = !region->latest || region->latest == before->start;
+  return is_last || address == before->start + before->size ? *before : Allocation{};
+}
+
 bool is_closed_to_host(const void* address) {
   if (is_using_table) return false;
   LockedTable table;

@@ -8,6 +8,9 @@ namespace nvcc_plugin::engine {
 // Generous: a pointer may lie a little outside its array.
 bool is_reachable_by_kernels(const void* address);
 
+// The allocation that an address lies past the end of, unless it may be one that was freed.
+Allocation allocation_overshot(const void* address);
+
 bool is_closed_to_host(const void* address);
 
 // False unless a kernel allocated it.

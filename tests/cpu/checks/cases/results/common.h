@@ -35,6 +35,13 @@ __global__ void brighten(const float* x, float* y, int width, int height, int bo
   y[at] = x[at - border * (width + 1)] + x[at + border * (width + 1)];
 }
 
+__global__ void next_row(float* table, int row, int width) {
+  const int i = index_in_grid();
+  if (i >= width) return;
+  const float above = table[row * width + i];  // found by table_never_*: uninitialised read
+  table[(row + 1) * width + i] = i % 3 ? above : 1;
+}
+
 __global__ void keep_odd(const float* x, float* kept, int* count, int n) {
   const int i = index_in_grid();
   if (i < n && x[i] == i % 2 - 1) kept[atomicAdd(count, 1)] = i;

@@ -185,7 +185,9 @@ Verdict judge_later_use(const CheckedLaunch& launch, const Usage& use, const Sus
   if (!reads && !writes) return Verdict::stands;
   const bool starts_over = use.whole().first == 0;
   // Each piece of the work may lack its end.
-  if (stops_alike(launch, suspect) && use.whole().first > left_out.first) return Verdict::stands;
+  const size_t resumes_at = earlier.is_of_input ? use.whole().first : use.written.first;
+  if (stops_alike(launch, suspect) && std::max(resumes_at, use.whole().first) > left_out.first)
+    return Verdict::stands;
   // It may start a little way in, as a stencil does.
   const bool is_piece = use.whole().first > left_out.first / 16;
   const Verdict innocent = is_piece                       ? Verdict::goes_on

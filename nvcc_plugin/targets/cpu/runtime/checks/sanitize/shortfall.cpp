@@ -223,7 +223,8 @@ Shortfall beside_input(const CheckedLaunch& launch, const Vector<Usage>& arrays,
   const bool is_seen = launch.is_whole || is_one_short || threads == output.length;
   const Inputs inputs = inputs_of(arrays, usage);
   const bool is_sure = is_seen && inputs.stop_alike && usage.written.end >= usage.read.end;
-  const bool is_likely = is_unset && (inputs.stop_early || !inputs.exist) &&
+  const bool ran_out_of_threads = threads == output.reach && is_among_sizes(call, output.length);
+  const bool is_likely = is_unset && (inputs.stop_early || !inputs.exist || ran_out_of_threads) &&
                          (is_seen || output.reach <= output.length / 2);
   if (!is_sure && !is_likely) return {};
   Shortfall shortfall =

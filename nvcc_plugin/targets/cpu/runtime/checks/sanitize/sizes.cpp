@@ -57,10 +57,11 @@ bool is_share_of(size_t whole, size_t bytes, size_t element) {
 // How many elements the bytes were meant for, or 0. `used_end` is how far kernels went.
 size_t count_meant(const Tracked& memory, const Moved& moved, size_t used_end) {
   const size_t element = memory.element.size;
-  if (moved.is_settled || element < 2 || used_end <= moved.end) return 0;
+  if (moved.is_settled || moved.pieces.empty() || element < 2 || used_end <= moved.end) return 0;
   const size_t whole = memory.pitch ? memory.row_bytes : memory.span.size;
   if (is_share_of(whole, moved.bytes, element)) return whole / element;
-  return moved.bytes * element == used_end && moved.bytes != element ? moved.bytes : 0;
+  const size_t first = moved.pieces.begin()->first;
+  return first + moved.bytes * element == used_end && moved.bytes != element ? moved.bytes : 0;
 }
 
 long long report(const char* problem, const Tracked& memory, const Moved& moved, size_t count) {
@@ -115,7 +116,8 @@ void SizeCheck::launch_ended(const CheckedLaunch& launch) {
     const Usage usage(launch, *memory);
     const bool reads_unset = usage.read.end > std::max(in.end, array.written_end);
     array.written_end = std::max(array.written_end, usage.written.end);
-    const size_t count = count_meant(*memory, in, usage.whole().end);
+    size_t count = count_meant(*memory, in, usage.whole().end);
+    if (!count && reads_unset) count = count_meant(*memory, in, usage.read.end);
     if (!count || (in.finding && !reads_unset)) continue;
     if (in.finding) withdraw_finding(in.finding);
     in.finding = report(reads_unset ? "short input" : "short fill", *memory, in, count);

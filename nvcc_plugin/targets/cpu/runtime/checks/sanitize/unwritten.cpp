@@ -35,15 +35,18 @@ struct Output {
 
 struct Thread {
   bool has_doubted;
+  bool has_updated;
   Doubt doubt;
   Doubt updated;  // It has stored this one back, as in `count++`, which may still yield the value.
   Output output;
+  Finding possible_index;     // Its latest unwritten integer from global memory, if any.
   const char* compared_slot;  // Its own element of a reduction, which a doubtful value has decided.
 };
 
 struct Store {
   engine::Span bytes;
   bool is_integer;
+  bool is_update;  // Of the unwritten element of shared memory that the thread has just read.
 };
 
 struct Doubts {
@@ -53,6 +56,7 @@ struct Doubts {
   Finding latest_poisoned;  // Its memory is null if there has been none.
   PoisonTrail trail;
   Store unseen_store;
+  unsigned poisoned_updates;
 };
 
 __thread Doubts* doubts;
@@ -128,6 +132,8 @@ bool is_still_held(const Doubt& doubt) {
 void judge_last_store() {
   const Store store = std::exchange(doubts->unseen_store, {});
   if (!doubts->trail.shows_in(store.bytes, store.is_integer)) return;
+  // Some threads may add to an element that is never used, but not all of them.
+  if (store.is_update && ++doubts->poisoned_updates < engine::current_block->thread_count()) return;
   Finding read = doubts->latest_poisoned;
   if (read.memory->is_shared) read.problem = "uninitialised in result";
   report_finding(read);
@@ -158,11 +164,13 @@ void begin_doubt(const Finding& read, const Tracked& source, const Access& acces
          access.size < sizeof doubt.value ? access.size : sizeof doubt.value);
 }
 
-// An array that nothing fills may be only searched, with a test before each use.
+// An array that nothing has filled may be only searched, with a test before each use. But an
+// element that the block goes on to write may be an output, whose old value is dropped.
 void remember_first_read(Tracked& memory, const Finding& read) {
   if (memory.is_shared || memory.is_heap || memory.was_judged_blank) return;
   memory.was_judged_blank = true;
-  doubts->first_in_array.push_back({&memory, read});
+  if (!memchr(memory.written, 1, memory.span.size))
+    doubts->first_in_array.push_back({&memory, read});
 }
 
 // A loop that reads and stores again, with no test but its own, has not kept the last value.
@@ -177,6 +185,17 @@ void note_output() {
   if (thread.doubt.is_summed) thread.doubt = {};
 }
 
+// diagnosis/lines.py reads whether this access's index is indeed that value.
+void suspect_index(const Finding& access) {
+  Finding& read = own_thread().possible_index;
+  if (!read.memory) return;
+  if (access.event.stamp.site != read.event.stamp.site) {
+    read.other = access.event;
+    report_finding(read);
+  }
+  if (access.memory == read.memory) read = {};  // Its variable may have a new value.
+}
+
 void forget_handed_on(const char* start, size_t size) {
   auto& handed_on = doubts->handed_on;
   handed_on.erase(handed_on.lower_bound(start), handed_on.lower_bound(start + size));
@@ -185,9 +204,12 @@ void forget_handed_on(const char* start, size_t size) {
 void follow_write(const Tracked& memory, const Access& access) {
   Thread& thread = own_thread();
   Doubt& doubt = thread.doubt;
-  if (memory.is_global() && doubts->latest_poisoned.memory) {
-    doubts->unseen_store = {{const_cast<char*>(access.address), access.size},
-                            memory.element.is_integer};
+  const bool is_update = memory.is_shared && doubt.read.memory == &memory &&
+                         access.address == doubt.read.address && !thread.has_updated;
+  thread.has_updated |= is_update;
+  if ((memory.is_global() || is_update) && doubts->latest_poisoned.memory) {
+    doubts->unseen_store = {
+        {const_cast<char*>(access.address), access.size}, memory.element.is_integer, is_update};
   }
   if (!memory.is_global() && access.address != std::exchange(thread.compared_slot, nullptr)) {
     forget_handed_on(access.address, access.size);
@@ -272,7 +294,7 @@ void UnwrittenCheck::block_ended() {
   }
   judge_tested_outputs(thread_count);
   for (const auto& [memory, read] : doubts->first_in_array) {
-    if (memory->knows_written() && !memchr(memory->written, 1, memory->span.size)) {
+    if (memory->knows_written() && !memory->written[read.address - memory->span.start]) {
       Finding of_blank = read;
       of_blank.problem = "blank array";
       report_finding(of_blank);
@@ -282,6 +304,7 @@ void UnwrittenCheck::block_ended() {
   doubts->handed_on.clear();
   doubts->latest_poisoned = {};
   doubts->trail = {};
+  doubts->poisoned_updates = 0;
   for (unsigned rank = 0; rank < thread_count; ++rank) doubts->by_thread[rank] = {};
 }
 
@@ -289,6 +312,7 @@ void UnwrittenCheck::block_ended() {
 // always uses the value.
 void check_access(Tracked& memory, const Access& access, const Finding& finding) {
   if (is_following_values && (access.is_write || !may_complete_copy(access))) judge_last_store();
+  if (is_following_values) suspect_index(finding);
   const Manner manner = finding.event.stamp.manner;
   const bool reads = !access.is_write || manner == Manner::accumulate || manner == Manner::extremum;
   if (!reads || !reads_unwritten(memory, access)) {
@@ -301,6 +325,9 @@ void check_access(Tracked& memory, const Access& access, const Finding& finding)
     if (is_sanitizing) report_finding(unused);
     begin_doubt(finding, memory, access);
     remember_first_read(memory, finding);
+    if (memory.is_global() && memory.element.is_integer) {
+      (own_thread().possible_index = finding).problem = "uninitialised index";
+    }
   }
   if (!access.is_write) return;
   if (is_following_values) follow_write(memory, access);

@@ -1,0 +1,8 @@
+#include "common.h"
+
+CASE(table_never_cleared) {
+  const int width = 1000;
+  float *table = fresh(5 * width), last[width];
+  for (int row = 0; row < 4; ++row) next_row<<<4, 256>>>(table, row, width);
+  cudaMemcpy(last, table + 4 * width, width * sizeof(float), cudaMemcpyDeviceToHost);
+}
