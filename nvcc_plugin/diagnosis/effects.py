@@ -21,7 +21,7 @@ UNFETCHED = {"never fetched", "passed on unfetched", "left unfetched"}
 UNWRITTEN = _of_kind("grid too small")
 _SHORTFALLS = UNWRITTEN - UNFETCHED - {"unread input", "short copy"}
 _UNSET = _of_kind("uninitialised")
-_UNSET_READS = _UNSET - {"short input"}
+UNSET_READS = _UNSET - {"short input"}
 _IDIOMS = {name for name, each in PROBLEMS.items() if each.rank == "idiom"}
 _OVERRUNS = {"out of bounds", "subscript", "local overrun", "invalid address", "index below zero"}
 _BARRIERS = _of_kind("skipped barrier")
@@ -85,10 +85,10 @@ _RULES = (
     # A launch that stops short does so in all of its arrays.
     _Rule(_SHORTFALLS, {"unread input"}, [_same_line]),
     _Rule(_SHORTFALLS, _SHORTFALLS, [_same_line, _earlier]),
-    _Rule({"short input"}, _UNSET_READS, [_same_memory]),
-    _Rule(_SHORTFALLS, _UNSET_READS, [_same_memory, _earlier]),
+    _Rule({"short input"}, UNSET_READS, [_same_memory]),
+    _Rule(_SHORTFALLS, UNSET_READS, [_same_memory, _earlier]),
     # Of an array that was to be filled first, a kernel may well leave some elements alone.
-    _Rule({"blank array", "uninitialised"}, _SHORTFALLS, [_same_memory, _earlier]),
+    _Rule(UNSET_READS, _SHORTFALLS, [_same_memory, _earlier]),
     _Rule(UNWRITTEN, {"uninitialised copy"}, [_same_memory]),
     _Rule(_UNSET, {"uninitialised but unused"}, [_same_kernel, _same_line]),
     _Rule(_UNSET, _UNSET, [_same_kernel, _same_memory, _earlier]),
@@ -119,7 +119,7 @@ _RULES = (
         for each in ("out of bounds", "subscript", "skipped barrier")
     ),
     _Rule({"race"}, {"race"}, [_same_kernel, _shares_memory_or_line, _earlier, _is_warning]),
-    _Rule(_UNSET, _UNSET_READS, [_in_global_memory, _same_memory, _earlier, _is_warning]),
+    _Rule(_UNSET, UNSET_READS, [_in_global_memory, _same_memory, _earlier, _is_warning]),
     # A value from nowhere may be anything.
     _Rule({"unset local"}, _OVERRUNS, [_same_kernel, _same_line, _earlier]),
     _Rule(_UNSET, _of_kind("cast of NaN"), [_same_kernel, _earlier]),

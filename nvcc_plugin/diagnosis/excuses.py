@@ -41,6 +41,10 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
     if problem == "uninitialised index":
         access = places.of(event.get("other_code", ()))
         return not (access and lines.is_index(event.get("array"), place, access, places.folder))
+    if problem == "uninitialised in test" and lines.is_only_chosen(
+        event.get("array"), place, places.folder
+    ):
+        return True
     masks = event.get("masks", "").split()
     return _may_be_dropped(event) and lines.is_masked(place, places.folder, masks)
 
@@ -61,7 +65,7 @@ def _is_meant_short(event: finding_events.Finding, launch: Place, places: Places
 
 
 def _may_be_dropped(event: finding_events.Finding) -> bool:
-    if event["problem"] != "uninitialised":
+    if event["problem"] not in ("uninitialised", "uninitialised in test"):
         return event["problem"] == "absent lane"
     # In global memory --sanitize counts any such read, as a GPU's tool does.
     is_counted = event["is_sanitizing"] and event["memory"] != "shared"

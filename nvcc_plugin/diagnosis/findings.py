@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nvcc_plugin.diagnosis import finding_events
-from nvcc_plugin.diagnosis.effects import UNFETCHED, UNWRITTEN, Found, causes_first
+from nvcc_plugin.diagnosis.effects import UNFETCHED, UNSET_READS, UNWRITTEN, Found, causes_first
 from nvcc_plugin.diagnosis.excuses import is_excused
 from nvcc_plugin.diagnosis.finding_events import FindingCount, Site
 from nvcc_plugin.diagnosis.finding_words import word_finding
@@ -40,8 +40,8 @@ def _without_lost_work(events: Sequence[Event]) -> list[Event]:
     effects = [
         each
         for each in of_kind(events[first:], finding_events.Finding)
-        if each["problem"] in ("uninitialised", "uninitialised index", "blank array")
-        if each["memory"] == "device" and not each["is_sanitizing"]
+        if each["problem"] in UNSET_READS
+        if each.get("memory") == "device" and not each["is_sanitizing"]
     ]
     return [each for each in events if each not in effects]
 

@@ -12,6 +12,7 @@ from nvcc_plugin.source.cpp.outline import Outline
 from nvcc_plugin.source.cpp.statements import Statement, try_parse_block
 
 _OPERATORS = frozenset("+-*/%&|^<>")
+_MAY_DROP = ("?", "&", "<", ">", "=", "!", "min")
 _ENDS_OPERAND = (")", "]")
 
 
@@ -166,18 +167,34 @@ def is_index(array: str | None, read: Place, access: Place, folder: Path) -> boo
     code, _, body = _function_at(read, folder)
     if not array or not body or access.file != read.file:
         return False
-    values = {
-        code[use - 2]
-        for use in code.find_in(body[0].span, array)
+    names = [code[each] for each in _holders(code, body[0].span, array, read)]
+    names += [array] * (read.line == access.line)
+    subscripts = map(code.inside, code.find_in(_sure_part(code, body[0].span, access), "["))
+    return any(code.has(each, *names) and not code.has(each, *_MAY_DROP) for each in subscripts)
+
+
+def is_only_chosen(array: str | None, read: Place, folder: Path) -> bool:
+    """Whether the element that is read here goes into a variable that is only used after a `?`."""
+    code, _, body = _function_at(read, folder)
+    holders = _holders(code, body[0].span, array, read) if array and body else []
+    statements = [each.span for each in body if each.kind == "simple"]
+    choices = [range(mark, span.stop) for span in statements for mark in code.find_in(span, "?")]
+    return bool(holders) and all(
+        use == holder or any(use in each for each in choices)
+        for holder in holders
+        for use in code.find_in(body[0].span, code[holder])
+    )
+
+
+def _holders(code: Code, body: range, array: str, read: Place) -> list[int]:
+    """The variables that get an element of it on this line, and no other value."""
+    return [
+        use - 2
+        for use in code.find_in(body, array)
         if code.location(use).line == read.line and code[use + 1] == "["
         if code[use - 1] == "=" and code.is_name(use - 2) and code[after_element(code, use)] in ";,"
-        if sum(_is_assigned(code, e + 1) for e in code.find_in(body[0].span, code[use - 2])) == 1
-    }
-    subscripts = map(code.inside, code.find_in(_sure_part(code, body[0].span, access), "["))
-    names = values | ({array} if read.line == access.line else set())
-    return any(
-        code.has(each, *names) and not code.has(each, "?", "&", "min") for each in subscripts
-    )
+        if sum(_is_assigned(code, each + 1) for each in code.find_in(body, code[use - 2])) == 1
+    ]
 
 
 def _sure_part(code: Code, body: range, place: Place) -> range:

@@ -33,6 +33,9 @@ _NEVER_FETCHED = Problem(
     "The program failed, and what kernel `{producer}`, launched here, wrote to {array} was never "
     "copied back. If the host needs it, add a cudaMemcpy with cudaMemcpyDeviceToHost.",
 )
+_UNINITIALISED = Problem(
+    "bug", "uninitialised read", "This thread {touches}, which nothing has written. {initialise}"
+)
 _CONVERT = "which is undefined. A GPU usually gives {on_gpu}, and the CPU target something else. "
 
 PROBLEMS = {
@@ -226,11 +229,8 @@ PROBLEMS = {
         "use after free",
         "This thread {touches} in memory that was freed{freed}.",
     ),
-    "uninitialised": Problem(
-        "bug",
-        "uninitialised read",
-        "This thread {touches}, which nothing has written. {initialise}",
-    ),
+    "uninitialised": _UNINITIALISED,
+    "uninitialised in test": _UNINITIALISED,
     "uninitialised index": Problem(
         "bug",
         "uninitialised read",

@@ -101,7 +101,7 @@ void write_first(const Finding& finding, long long id) {
   if (engine::current_block) {
     record.text("kernel", engine::current_block->grid().kernel.name).triple("grid", &gridDim.x);
     record.triple("block_size", &blockDim.x).triple("block", &blockIdx.x);
-    if (strcmp(finding.problem, "uninitialised") == 0) write_masks(record);
+    if (strstr(finding.problem, "uninitialised")) write_masks(record);
   }
   record.integer("thread", stamp.thread).integer("size", finding.size);
   record.integer("is_write", finding.event.is_write).integer("is_atomic", stamp.is_atomic());

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <algorithm>
+
 #include "containers/map.h"
 #include "containers/vector.h"
 #include "fast_path.h"
@@ -293,8 +295,13 @@ void UnwrittenCheck::block_ended() {
     return;
   }
   judge_tested_outputs(thread_count);
+  const bool is_by_all =
+      thread_count > 1 && std::all_of(doubts->by_thread, doubts->by_thread + thread_count,
+                                      [](const Thread& each) { return each.has_doubted; });
   for (const auto& [memory, read] : doubts->first_in_array) {
-    if (memory->knows_written() && !memory->written[read.address - memory->span.start]) {
+    if (!memory->knows_written()) continue;
+    if (is_by_all ? !memory->written[read.address - memory->span.start]
+                  : !memchr(memory->written, 1, memory->span.size)) {
       Finding of_blank = read;
       of_blank.problem = "blank array";
       report_finding(of_blank);
@@ -370,6 +377,9 @@ __attribute__((noinline)) void note_comparison(Path before, Comparison compariso
   if (thread.compared_slot) {
     doubts->handed_on[thread.compared_slot] = doubt.read;
   } else {
+    // An argument such as `beta` may be 0 as well, so diagnosis/lines.py reads what was compared.
+    if (doubt.value == 0 && doubt.read.memory->is_global())
+      doubt.read.problem = "uninitialised in test";
     report_finding(doubt.read);
   }
   doubt = {};
