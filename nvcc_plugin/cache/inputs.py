@@ -74,10 +74,11 @@ def take_snapshot(inputs: Inputs, started_ns: int, clocks: Clocks) -> Snapshot |
             if (settled := _settled_signature(path, clocks)) == _ABSENT:
                 folders.append((path, subfolder, settled, []))
                 continue
-            present = _present(path, sought)
+            listed = _listed(path, sought)
+            present = _existing(path, listed)
             if any(_appeared(os.path.join(path, name), started_ns, clocks) for name in present):
                 return None
-            if _holds_dangling_link(path, sought):
+            if present != listed:  # A dangling link's target can appear while the folder stays.
                 settled = None
             folders.append((path, subfolder, settled, present))
         if os.path.islink(directory) and _appeared(directory, started_ns, clocks):
@@ -128,22 +129,17 @@ def _names_by_subfolder(inputs: Inputs) -> dict[str, list[str]]:
     return names
 
 
-def _present(folder: str, names: Iterable[str]) -> list[str]:
+def _listed(folder: str, names: Iterable[str]) -> list[str]:
     try:
         listed = set(os.listdir(folder))
     except OSError:
         return []
-    return [name for name in names if name in listed and os.path.exists(os.path.join(folder, name))]
+    return [name for name in names if name in listed]
 
 
-def _holds_dangling_link(folder: str, names: Iterable[str]) -> bool:
-    """Its target can appear while the folder stays as it is."""
-    wanted = set(names)
-    try:
-        with os.scandir(folder) as entries:
-            return any(
-                each.name in wanted and each.is_symlink() and not os.path.exists(each)
-                for each in entries
-            )
-    except OSError:
-        return False
+def _existing(folder: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if os.path.exists(os.path.join(folder, name))]
+
+
+def _present(folder: str, names: Iterable[str]) -> list[str]:
+    return _existing(folder, _listed(folder, names))

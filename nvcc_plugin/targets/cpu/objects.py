@@ -120,6 +120,7 @@ def _compile(unit: Unit) -> cache.Made:
     files += [each for depfile in unit.scratch.glob("*.d") for each in read_depfile(depfile)]
     if settings.cccl:
         files = [settings.cccl.true_path(each) for each in files]
-    files = [each for each in files if not each.startswith(unit.cache_root)]
+    cache_root = unit.cache_root
+    files = [each for each in dict.fromkeys(files) if not each.startswith(cache_root)]
     own_dirs = [str(PUBLIC_INCLUDE_DIR), *unit.toolchain_dirs]
     return compiled(log, unit.project, unit.source, settings.flags, files, own_dirs)

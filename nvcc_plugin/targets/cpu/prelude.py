@@ -19,7 +19,8 @@ from nvcc_plugin.source.project import Project
 from nvcc_plugin.source.survey import survey
 from nvcc_plugin.source.tokens import tokenize
 from nvcc_plugin.targets.cpu import cccl
-from nvcc_plugin.targets.cpu.settings import Settings
+from nvcc_plugin.targets.cpu.settings import INCLUDE_DIR, Settings
+from nvcc_plugin.targets.protocol import PUBLIC_INCLUDE_DIR
 
 _INCLUDE = re.compile(r'#include[<"]([\w./+]+)[>"]')
 _START = "#pragma nvcc_plugin start_of_prelude"
@@ -41,6 +42,11 @@ _SLOW_HEADER = re.compile(
     r"|queue|random|regex|set|sstream|stack|stdexcept|string|string_view|thread|tuple|type_traits"
     r"|unordered_map|unordered_set|utility|valarray|variant|vector|bits/stdc\+\+\.h"
     r"|nvcc_plugin_torch\.h"
+)
+_LEAN_CMATH = "nvcc_plugin/lean_cmath.h"
+_SPECIAL_FUNCTION = re.compile(
+    r"laguerre|legendre|ellint|bessel|neumann|expint|hermite|riemann_zeta|hyperg|airy_|beta[fl]\b"
+    r"|::\s*beta\b|\bbeta\s*[(<]|math_special_functions|MATH_SPEC_FUNCS"
 )
 _CUB_HEADER = re.compile(r"cub/.+")
 _IFDEF = re.compile(r"#ifdef +([A-Za-z]\w*)(?:(?!#\s*(?:if|el|endif)).)*(?=#e)", re.DOTALL)
@@ -87,7 +93,8 @@ def headers_to_precompile(project: Project, source: Path, settings: Settings) ->
     if settings.flags.has("-include"):
         return []
     if not settings.cccl:
-        return _leading_headers(project, source, _SLOW_HEADER.fullmatch)
+        lean = [] if _may_use_special_functions(project, source, settings) else [_LEAN_CMATH]
+        return [*lean, *_leading_headers(project, source, _SLOW_HEADER.fullmatch)]
     if _can_share_thrust(project, source, settings):
         return ["nvcc_plugin/thrust/usual.h"]
     installed = settings.cccl.installed
@@ -98,6 +105,18 @@ def headers_to_precompile(project: Project, source: Path, settings: Settings) ->
 
     names = _leading_headers(project, source, is_slow)
     return ["cub/cub.cuh" if _CUB_HEADER.fullmatch(name) else name for name in names]
+
+
+def _may_use_special_functions(project: Project, source: Path, settings: Settings) -> bool:
+    """A library's header may, unless it is the standard one's or our own."""
+    texts = [*settings.flags.words, *(each.text for each in project.reached_from(source))]
+    return any(map(_SPECIAL_FUNCTION.search, texts)) or not all(
+        _QUICK_HEADER.fullmatch(name)
+        or _SLOW_HEADER.fullmatch(name)
+        or (INCLUDE_DIR / name).is_file()
+        or (PUBLIC_INCLUDE_DIR / name).is_file()
+        for name in project.foreign_headers(source)
+    )
 
 
 def _can_share_thrust(project: Project, source: Path, settings: Settings) -> bool:
@@ -140,7 +159,8 @@ def plain_prelude(headers: list[str], text_file: Path) -> Prelude:
 
 
 def _directives(headers: list[str]) -> list[str]:
-    return [f"#include <{name}>" for name in ["cuda_runtime.h", *headers]]
+    in_order = sorted(["cuda_runtime.h", *headers], key=lambda name: name != _LEAN_CMATH)
+    return [f"#include <{name}>" for name in in_order]
 
 
 def build_prelude(headers: list[str], settings: Settings, clang_flags: list[str]) -> Prelude:

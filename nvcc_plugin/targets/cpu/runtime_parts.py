@@ -1,5 +1,6 @@
 """Builds the runtime that programs link, once, into the cache."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -41,6 +42,7 @@ class Part:
     optimization: Sequence[str]
 
 
+@functools.cache
 def _in_folders(*folders: str) -> tuple[Path, ...]:
     return tuple(path for each in folders for path in sorted((RUNTIME_DIR / each).glob("*.cpp")))
 
@@ -105,5 +107,5 @@ def _key(part: Part, settings: Settings) -> list[object]:
 
 def _flags(part: Part, settings: Settings) -> list[str]:
     flags = ["-std=gnu++17", *part.optimization, *settings.platform_flags]
-    flags.append("-DNVCC_PLUGIN_BLOCK_CONSTANT=")
+    flags += ["-DNVCC_PLUGIN_BLOCK_CONSTANT=", "-include", "nvcc_plugin/lean_cmath.h"]
     return flags + [f"-I{folder}" for folder in (INCLUDE_DIR, NATIVE_DIR, RUNTIME_DIR)]

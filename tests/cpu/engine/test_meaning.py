@@ -84,6 +84,26 @@ def test_precompiled_headers_come_only_where_the_cell_has_them(notebook):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("start", "value", "shown"),
+    [
+        ("", "std::max(1.0, std::numeric_limits<double>::min())", "1"),
+        ("", "std::beta(1.0, 2.0)", "0.5"),
+        ("using namespace std;", "beta (1.0, 4.0)", "0.25"),
+        ("", "std::cyl_bessel_jf(0, 0)", "1"),
+        ("#include <ratio_of_mine.h>", "half()", "0.5"),
+    ],
+)
+def test_all_of_cmath_is_there(notebook, monkeypatch, tmp_path_factory, start, value, shown):
+    library = tmp_path_factory.mktemp("library")
+    (library / "ratio_of_mine.h").write_text("double half() { return std::beta(1.0, 2.0); }")
+    monkeypatch.setenv("CPATH", str(library))
+    main = f'int main() {{ printf("%g", {value}); }}'
+    cell = notebook.ok(f"{CELL}\n#include <cstdio>\n#include <cmath>\n{start}\n{main}")
+    assert cell.stdout.strip() == shown
+
+
+@pytest.mark.slow
 def test_the_first_cell_on_two_cores_leaves_precompiling_to_the_next(
     notebook, monkeypatch, tmp_path_factory
 ):
