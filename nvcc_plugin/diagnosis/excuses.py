@@ -1,6 +1,6 @@
 """Tells from the source when what the checks saw is no mistake."""
 
-from nvcc_plugin.diagnosis import copy_sizes, finding_events, host_reads, lines
+from nvcc_plugin.diagnosis import copy_sizes, finding_events, host_reads, lines, value_uses
 from nvcc_plugin.diagnosis.effects import UNFETCHED
 from nvcc_plugin.diagnosis.finding_words import array_name
 from nvcc_plugin.diagnosis.places import Places
@@ -40,13 +40,15 @@ def is_excused(event: finding_events.Finding, places: Places) -> bool:
         return _is_meant_short(event, place, places)
     if problem == "uninitialised index":
         access = places.of(event.get("other_code", ()))
-        return not (access and lines.is_index(event.get("array"), place, access, places.folder))
-    if problem == "uninitialised in test" and lines.is_only_chosen(
+        return not (
+            access and value_uses.is_index(event.get("array"), place, access, places.folder)
+        )
+    if problem == "uninitialised in test" and value_uses.is_only_chosen(
         event.get("array"), place, places.folder
     ):
         return True
     masks = event.get("masks", "").split()
-    return _may_be_dropped(event) and lines.is_masked(place, places.folder, masks)
+    return _may_be_dropped(event) and value_uses.is_masked(place, places.folder, masks)
 
 
 def _is_meant_short(event: finding_events.Finding, launch: Place, places: Places) -> bool:

@@ -187,7 +187,7 @@ void note_output() {
   if (thread.doubt.is_summed) thread.doubt = {};
 }
 
-// diagnosis/lines.py reads whether this access's index is indeed that value.
+// diagnosis/value_uses.py reads whether this access's index is indeed that value.
 void suspect_index(const Finding& access) {
   Finding& read = own_thread().possible_index;
   if (!read.memory) return;
@@ -377,7 +377,8 @@ __attribute__((noinline)) void note_comparison(Path before, Comparison compariso
   if (thread.compared_slot) {
     doubts->handed_on[thread.compared_slot] = doubt.read;
   } else {
-    // An argument such as `beta` may be 0 as well, so diagnosis/lines.py reads what was compared.
+    // An argument such as `beta` may be 0 as well, so diagnosis/value_uses.py reads what was
+    // compared.
     if (doubt.value == 0 && doubt.read.memory->is_global())
       doubt.read.problem = "uninitialised in test";
     report_finding(doubt.read);
