@@ -1,9 +1,11 @@
 """Says which findings only follow from others, and in which order the rest are best read."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from nvcc_plugin.diagnosis.problems import PROBLEMS
+from nvcc_plugin.phrases import listed
 from nvcc_plugin.results.findings import Finding
 
 
@@ -129,9 +131,7 @@ _RULES = (
 def causes_first(found: Sequence[Found]) -> list[Found]:
     """Without those that surely follow from another, whose place in the order that one takes."""
     kept = [
-        each._replace(
-            order=min(other.order for other in found if other is each or _follows(each, other))
-        )
+        _standing_for(each, [other for other in found if _follows(each, other)])
         for each in _roots(found)
     ]
 
@@ -142,6 +142,21 @@ def causes_first(found: Sequence[Found]) -> list[Found]:
         return is_minor, any(_may_cause_race(other, each) for other in kept), each.order
 
     return sorted(kept, key=place)
+
+
+def _standing_for(root: Found, effects: Sequence[Found]) -> Found:
+    """A kernel's later overruns mostly share the first one's cause, but may have their own."""
+    finding = root.finding
+    others = {
+        each.finding.place: None
+        for each in sorted(effects, key=lambda each: each.order)
+        if each.problem == root.problem and each.problem in _OVERRUNS
+        if each.finding.place not in (None, finding.place) and _is_warning(root, each)
+    }
+    if others:
+        also = f"The kernel also goes out of bounds at {listed(map(str, others))}."
+        finding = replace(finding, message=f"{finding.message} {also}")
+    return Found(root.problem, finding, min(each.order for each in (root, *effects)))
 
 
 def _roots(found: Sequence[Found]) -> list[Found]:

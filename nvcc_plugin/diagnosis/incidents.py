@@ -186,14 +186,22 @@ def _notices(events: list[Event], subject: Subject) -> Iterator[str]:
     for event in _sorted_by_fetching(events, CallFailed)[0]:
         if event["code"] not in explained or not _status(event).is_cudas:
             calls[event["code"], event.get("detail", "")].append(event)
-    for (_code, detail), failed in calls.items():
-        names = listed(event.get("call", "a CUDA call") for event in failed)
-        status = _status(failed[0])
-        cause = status.cause(platform) or f"{status.text}."
-        place = _place_of(failed[0].get("callers", ()), subject)
-        where = f"{', first' if len(failed) > 1 else ''} at {place}" if place else ""
-        summary = f"Warning: {names} failed{where} ({status}): {cause} {detail}"
-        yield "\n".join([summary.rstrip(), *_quoted(place)])
+    yield from (_failed_calls(alike, subject) for alike in calls.values())
+
+
+def _failed_calls(alike: Sequence[CallFailed], subject: Subject) -> str:
+    sites = [event.get("callers", ()) for event in alike]
+    lines = map(Places(subject.binary, subject.project, sites).of, sites)
+    places = list(dict.fromkeys(filter(None, lines)))
+    where = f" at {listed(map(str, places))}" if places else ""
+    status = _status(alike[0])
+    cause = status.cause(subject.platform)
+    if cause and len(places) > 1:  # It lies in the machine, so more lines would add nothing.
+        places, where = places[:1], f", first at {places[0]}"
+    names = listed(event.get("call", "a CUDA call") for event in alike)
+    reason = f"{cause or f'{status.text}.'} {alike[0].get('detail', '')}".rstrip()
+    quoted = (line for place in places for line in _quoted(place))
+    return "\n".join([f"Warning: {names} failed{where} ({status}): {reason}", *quoted])
 
 
 def _status(event: Error) -> Status:

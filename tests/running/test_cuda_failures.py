@@ -65,5 +65,30 @@ def test_an_unfetched_failed_call_is_a_warning(notebook):
     assert not notebook.ok(cell(f"{statements} cudaGetLastError();")).stderr
 
 
+BAD_FILL = "cudaMemset(nullptr, 0, 4);"
+
+
+def warned_lines(notebook, statements):
+    warning, *quoted = notebook.ok(cell("\n".join(statements))).stderr.splitlines()
+    assert all(f"line {int(each.split('|')[0])}" in warning for each in quoted)
+    return [each.split("// ")[1] for each in quoted]
+
+
+def test_each_line_on_which_a_call_fails_is_named_once(notebook):
+    looped = f"for (int i = 0; i < 999; ++i) {BAD_FILL} // two"
+    statements = [f"{BAD_FILL} // one", looped, f"{BAD_FILL} // three", ""]
+    assert warned_lines(notebook, statements) == ["one", "two", "three"]
+
+
+def test_a_fetched_failure_is_not_blamed_for_a_later_one(notebook):
+    statements = [f"{BAD_FILL} // fetched", "cudaGetLastError();", f"{BAD_FILL} // missed", ""]
+    assert warned_lines(notebook, statements) == ["missed"]
+
+
+def test_failures_on_many_lines_do_not_hide_another_call(notebook):
+    statements = f"{BAD_FILL}\n" * 300 + "void* p; cudaMalloc(&p, 1ULL << 50);"
+    assert "cudaMalloc failed" in notebook.ok(cell(statements)).stderr
+
+
 def test_device_printf_appears_without_a_synchronisation(notebook):
     assert notebook.ok(cell("hello<<<1, 1>>>();")).stdout == "hello\n"

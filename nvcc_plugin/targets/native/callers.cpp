@@ -54,6 +54,12 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* opaque) {
   return frames.count < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+Frames callers() {
+  Frames frames = {};
+  if (has_unwind_table) _Unwind_Backtrace(add_frame, &frames);
+  return frames;
+}
+
 }  // namespace
 
 long long address_in_program(uintptr_t code) { return static_cast<long long>(code - load_offset); }
@@ -61,9 +67,15 @@ long long address_in_program(uintptr_t code) { return static_cast<long long>(cod
 bool can_unwind() { return has_unwind_table; }
 
 Record& add_callers(Record& record, const char* key) {
-  Frames frames = {};
-  if (has_unwind_table) _Unwind_Backtrace(add_frame, &frames);
+  const Frames frames = callers();
   return record.integers(key, frames.addresses, frames.count);
+}
+
+size_t hash_of_callers() {
+  const Frames frames = callers();
+  size_t hash = 0;
+  for (size_t i = 0; i < frames.count; ++i) hash = hash * 1000003 + frames.addresses[i];
+  return hash;
 }
 
 void write_signal(bool is_null_access) {

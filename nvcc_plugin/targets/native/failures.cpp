@@ -8,10 +8,14 @@ namespace nvcc_plugin {
 namespace events {
 namespace {
 
-constexpr size_t kMaxFailures = 64;
+constexpr size_t kMaxFailures = 256;
+
+// Once the table holds this many, a known failure in a new place counts as a repeat.
+constexpr size_t kMaxPlaces = kMaxFailures / 4;
 
 struct Failure {
   const char* subject;
+  size_t place;
   bool is_launch;
   Error error;
   bool fetched;
@@ -23,17 +27,19 @@ size_t failure_count;
 bool has_faulted;
 
 // Remembers a failure until it is fetched. Returns its index the first time, and otherwise -1.
-int remember_failure(const char* subject, bool is_launch, const Error& error) {
-  for (size_t i = 0; i < failure_count; ++i) {
-    Failure& known = failures[i];
-    if (known.subject == subject && known.error.code == error.code) {
-      known.fetched = false;
-      return -1;
-    }
+int remember_failure(const char* subject, size_t place, bool is_launch, const Error& error) {
+  Failure* alike = nullptr;
+  for (size_t i = 0; i < failure_count && !(alike && alike->place == place); ++i) {
+    if (failures[i].subject == subject && failures[i].error.code == error.code)
+      alike = &failures[i];
+  }
+  if (alike && (alike->place == place || failure_count >= kMaxPlaces)) {
+    alike->fetched = false;
+    return -1;
   }
   // Failed calls leave half of the table to launches, which matter more.
   if (failure_count >= (is_launch ? kMaxFailures : kMaxFailures / 2)) return -1;
-  failures[failure_count] = {subject, is_launch, error, false, 0};
+  failures[failure_count] = {subject, place, is_launch, error, false, 0};
   return static_cast<int>(failure_count++);
 }
 
@@ -43,7 +49,7 @@ void forget_failures() { failure_count = 0; }
 
 void launch_failed(const Launch& launch, const Error& error, const char* detail) {
   TableLock lock;
-  const int id = remember_failure(launch.kernel, true, error);
+  const int id = remember_failure(launch.kernel, 0, true, error);
   if (id < 0) return;
   launch_record("launch_failed", launch)
       .integer("id", id)
@@ -55,7 +61,7 @@ void launch_failed(const Launch& launch, const Error& error, const char* detail)
 
 void call_failed(const char* call, const Error& error, const char* detail, bool is_on_host) {
   TableLock lock;
-  const int id = remember_failure(call, false, error);
+  const int id = remember_failure(call, is_on_host ? hash_of_callers() : 0, false, error);
   if (id < 0) return;
   Record record("call_failed");
   if (is_on_host) add_callers(record, "callers");

@@ -45,6 +45,9 @@ bool can_unwind();
 // Adds the addresses of the calls that led here, innermost first.
 Record& add_callers(Record& record, const char* key);
 
+// Tells one chain of such calls from another.
+size_t hash_of_callers();
+
 Record launch_record(const char* event, const Launch& launch);
 
 // Call these under a TableLock, or in a new fork.

@@ -51,6 +51,26 @@ def test_under_sanitize(notebook, on_cpu, case):
     check(run_case(notebook, case, "--sanitize"), case)
 
 
+TWO_OVERRUNS = """%%cuda
+__global__ void shift(const int* x, int* y) {
+  const int before = x[(int)threadIdx.x - 1];
+  y[threadIdx.x + 1] = before;
+}
+int main() {
+  int *x, *y;
+  cudaMalloc(&x, 128), cudaMalloc(&y, 128);
+  cudaMemset(x, 0, 128), cudaMemset(y, 0, 128);
+  shift<<<1, 32>>>(x, y);
+}"""
+
+
+@pytest.mark.slow
+def test_an_overrun_does_not_hide_a_later_one(notebook, on_cpu):
+    text = " ".join(notebook.ok(TWO_OVERRUNS).text.split())
+    assert "`x[-1]`" in text
+    assert "also goes out of bounds at line 4." in text
+
+
 WRONG_LATE = """__global__ void late(int* out, int zero) {
   if (blockIdx.x != gridDim.x / 2) return;
   %s
