@@ -147,14 +147,14 @@ def causes_first(found: Sequence[Found]) -> list[Found]:
 def _standing_for(root: Found, effects: Sequence[Found]) -> Found:
     """A kernel's later overruns mostly share the first one's cause, but may have their own."""
     finding = root.finding
-    others = {
-        each.finding.place: None
+    others = [
+        str(each.finding.place)
         for each in sorted(effects, key=lambda each: each.order)
         if each.problem == root.problem and each.problem in _OVERRUNS
         if each.finding.place not in (None, finding.place) and _is_warning(root, each)
-    }
+    ]
     if others:
-        also = f"The kernel also goes out of bounds at {listed(map(str, others))}."
+        also = f"The kernel also goes out of bounds at {listed(others)}."
         finding = replace(finding, message=f"{finding.message} {also}")
     return Found(root.problem, finding, min(each.order for each in (root, *effects)))
 

@@ -26,15 +26,21 @@ Failure failures[kMaxFailures];
 size_t failure_count;
 bool has_faulted;
 
+Failure* repeated_failure(const char* subject, size_t place, int code) {
+  Failure* elsewhere = nullptr;
+  for (size_t i = 0; i < failure_count; ++i) {
+    Failure& known = failures[i];
+    if (known.subject != subject || known.error.code != code) continue;
+    if (known.place == place) return &known;
+    elsewhere = &known;
+  }
+  return failure_count >= kMaxPlaces ? elsewhere : nullptr;
+}
+
 // Remembers a failure until it is fetched. Returns its index the first time, and otherwise -1.
 int remember_failure(const char* subject, size_t place, bool is_launch, const Error& error) {
-  Failure* alike = nullptr;
-  for (size_t i = 0; i < failure_count && !(alike && alike->place == place); ++i) {
-    if (failures[i].subject == subject && failures[i].error.code == error.code)
-      alike = &failures[i];
-  }
-  if (alike && (alike->place == place || failure_count >= kMaxPlaces)) {
-    alike->fetched = false;
+  if (Failure* known = repeated_failure(subject, place, error.code)) {
+    known->fetched = false;
     return -1;
   }
   // Failed calls leave half of the table to launches, which matter more.
